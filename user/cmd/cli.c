@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/cli.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "render/escape.h"
+
+const struct command *cli_command;
+
+G_GNUC_PRINTF(1, 0) static void say(const char *format, va_list args)
+{
+	g_autofree char *line = g_strdup_vprintf(format, args);
+	g_autofree char *safe = escape_terminal(line);
+
+	fprintf(stderr, "pmuscope: %s\n", safe);
+}
+
+#define SAY(format)                     \
+	do {                            \
+		va_list args;           \
+		va_start(args, format); \
+		say(format, args);      \
+		va_end(args);           \
+	} while (0)
+
+void cli_note(const char *format, ...)
+{
+	SAY(format);
+}
+
+int cli_fail(const char *format, ...)
+{
+	SAY(format);
+	return EXIT_FAILURE;
+}
+
+int cli_fail_with(const GError *error)
+{
+	return cli_fail("%s", error->message);
+}
+
+int cli_usage(const char *format, ...)
+{
+	SAY(format);
+	if (cli_command)
+		fprintf(stderr, "See 'pmuscope %s --help'.\n", cli_command->name);
+	else
+		fputs("See 'pmuscope --help'.\n", stderr);
+	return EXIT_USAGE;
+}
+
+int cli_next_option(int argc, char **argv, const char *shorts, const struct option *longs)
+{
+	bool in_order = *shorts == '+';
+	g_autofree char *quiet = g_strconcat(in_order ? "+:" : ":", shorts + in_order, NULL);
+	int option = getopt_long(argc, argv, quiet, longs, NULL);
+
+	if (option == ':')
+		exit(cli_usage("%s needs a value", argv[optind - 1]));
+	if (option != '?')
+		return option;
+	if (optopt == 'h' || !strcmp(argv[optind - 1], "--help")) {
+		fputs(cli_command->help, stdout);
+		exit(EXIT_SUCCESS);
+	}
+	if (optopt > 0 && optopt < 128 && !g_str_has_prefix(argv[optind - 1], "--"))
+		exit(cli_usage("unknown option -%c", optopt));
+	exit(cli_usage("unknown option %s", argv[optind - 1]));
+}
+
+uint64_t cli_number(const char *option, const char *text, uint64_t min, uint64_t max)
+{
+	bool hex = g_str_has_prefix(text, "0x");
+	guint64 value;
+
+	if (!g_ascii_string_to_unsigned(hex ? text + 2 : text, hex ? 16 : 10, min, max, &value,
+					NULL))
+		exit(cli_usage("%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+			       option, min, max, text));
+	return value;
+}
+
+uint64_t cli_size(const char *option, const char *text, uint64_t min, uint64_t max)
+{
+	static const char *const units[][3] = {
+		{ "", "B", "B" }, { "K", "KB", "KiB" }, { "M", "MB", "MiB" }, { "G", "GB", "GiB" }
+	};
+	char *unit;
+	uint64_t value = g_ascii_strtoull(text, &unit, 10);
+
+	for (size_t i = 0; g_ascii_isdigit(*text) && i < G_N_ELEMENTS(units); i++)
+		for (size_t spelling = 0; spelling < G_N_ELEMENTS(units[i]); spelling++)
+			if (!g_ascii_strcasecmp(unit, units[i][spelling]) &&
+			    value <= max >> (10 * i) && value << (10 * i) >= min)
+				return value << (10 * i);
+	exit(cli_usage("%s takes a size such as 512K or 4M, from %" PRIu64 " to %" PRIu64
+		       " bytes, not '%s'",
+		       option, min, max, text));
+}
+
+double cli_real(const char *option, const char *text, double min, double max)
+{
+	char *end;
+	double value = g_ascii_strtod(text, &end);
+
+	if (end == text || *end || !(value >= min && value <= max))
+		exit(cli_usage("%s takes a number from %g to %g, not '%s'", option, min, max,
+			       text));
+	return value;
+}
+
+int cli_choice(const char *option, const char *text, const char *const *choices)
+{
+	g_autofree char *list = g_strjoinv(", ", (char **)choices);
+
+	for (int i = 0; choices[i]; i++)
+		if (!strcmp(text, choices[i]))
+			return i;
+	exit(cli_usage("%s takes one of %s, not '%s'", option, list, text));
+}
+
+enum format cli_format(const char *text)
+{
+	static const char *const names[] = { "text", "json", "csv", "html", NULL };
+
+	return cli_choice("--format", text, names);
+}
+
+FILE *cli_open_output(const char *path)
+{
+	FILE *out = path && strcmp(path, "-") != 0 ? fopen(path, "we") : stdout;
+
+	if (!out)
+		exit(cli_fail("cannot write %s: %s", path, strerror(errno)));
+	return out;
+}
+
+int cli_close_output(FILE *out, const char *path)
+{
+	const char *name = out == stdout ? "the output" : path;
+	bool failed = fflush(out) || ferror(out);
+
+	if (out != stdout && fclose(out))
+		failed = true;
+	return failed ? cli_fail("cannot write %s: %s", name, strerror(errno)) : EXIT_SUCCESS;
+}
+
+bool cli_colour(FILE *out)
+{
+	const char *refusal = getenv("NO_COLOR");
+
+	return isatty(fileno(out)) && !(refusal && *refusal);
+}

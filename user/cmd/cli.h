@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What every subcommand shares: registration, messages, option values and the output file. */
+#ifndef CMD_CLI_H
+#define CMD_CLI_H
+
+#include <getopt.h>
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "render/format.h"
+
+#define EXIT_USAGE 2
+
+enum command_group {
+	GROUP_MEASURE,
+	GROUP_READ,
+	GROUP_EXPERIMENT,
+	GROUP_MACHINE,
+};
+
+struct command {
+	const char *name;
+	enum command_group group;
+	const char *summary;
+	/* "Usage: ...", a paragraph, then one "  -x, --long ARG  text" line an option. */
+	const char *help;
+	int (*run)(int argc, char **argv);
+};
+
+/* Makes a command known to main(), which finds all of them in one linker section. */
+#define COMMAND(command)                                     \
+	static const struct command *const command##_pointer \
+		__attribute__((used, section("commands"))) = &(command)
+
+extern const struct command *cli_command;
+
+/* These print one line to stderr. The first three return the exit status that goes with it. */
+int cli_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
+int cli_fail_with(const GError *error);
+int cli_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void cli_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/*
+ * getopt_long() that deals with -h, --help and wrong options itself, by exiting. Start @shorts
+ * with '+' to stop at the first operand.
+ */
+int cli_next_option(int argc, char **argv, const char *shorts, const struct option *longs);
+
+/* Option values. A bad one exits with EXIT_USAGE and a message that names @option. */
+uint64_t cli_number(const char *option, const char *text, uint64_t min, uint64_t max);
+uint64_t cli_size(const char *option, const char *text, uint64_t min, uint64_t max);
+double cli_real(const char *option, const char *text, double min, double max);
+/* The index of @text in the NULL-terminated @choices. */
+int cli_choice(const char *option, const char *text, const char *const *choices);
+enum format cli_format(const char *text);
+
+/* stdout for NULL or "-". Exits if the file cannot be made, so open it once the result is ready. */
+FILE *cli_open_output(const char *path);
+/* Returns the exit status: a full disk shows only here. */
+int cli_close_output(FILE *out, const char *path);
+bool cli_colour(FILE *out);
+
+#endif

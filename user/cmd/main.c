@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/cli.h"
+
+extern const struct command *const __start_commands[] __attribute__((weak));
+extern const struct command *const __stop_commands[] __attribute__((weak));
+
+static int list_commands(FILE *out, int status)
+{
+	static const char *const groups[] = {
+		[GROUP_MEASURE] = "Measure",
+		[GROUP_READ] = "Read results",
+		[GROUP_EXPERIMENT] = "Compare PMI with PEBS",
+		[GROUP_MACHINE] = "This machine and the emulated one",
+	};
+
+	fputs("Usage: pmuscope COMMAND [OPTION]...\n", out);
+	for (size_t group = 0; group < G_N_ELEMENTS(groups); group++) {
+		fprintf(out, "\n%s:\n", groups[group]);
+		for (const struct command *const *c = __start_commands; c != __stop_commands; c++)
+			if ((*c)->group == group)
+				fprintf(out, "  %-10s%s\n", (*c)->name, (*c)->summary);
+	}
+	fputs("\n'pmuscope COMMAND --help' lists a command's options.\n", out);
+	return status;
+}
+
+static const struct command *find_command(const char *name)
+{
+	for (const struct command *const *c = __start_commands; c != __stop_commands; c++)
+		if (!strcmp((*c)->name, name))
+			return *c;
+	exit(cli_usage("unknown command '%s'", name));
+}
+
+int main(int argc, char **argv)
+{
+	static const char *const help[] = { "help", "--help", "-h", NULL };
+
+	if (argc < 2)
+		return list_commands(stderr, EXIT_USAGE);
+	if (!strcmp(argv[1], "--version")) {
+		puts("pmuscope " PMUSCOPE_VERSION);
+		return EXIT_SUCCESS;
+	}
+	if (g_strv_contains(help, argv[1])) {
+		if (argc == 2)
+			return list_commands(stdout, EXIT_SUCCESS);
+		fputs(find_command(argv[2])->help, stdout);
+		return EXIT_SUCCESS;
+	}
+	cli_command = find_command(argv[1]);
+	return cli_command->run(argc - 1, argv + 1);
+}
