@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which neighbours in a branch stack make a trip through a block. */
+#ifndef ANALYSIS_PAIRS_H
+#define ANALYSIS_PAIRS_H
+
+#include "capture/sample.h"
+
+/* A pair gets the first of these that applies. */
+enum pair_fate {
+	PAIR_ZERO_ADDRESS,
+	PAIR_KERNEL_CROSSING,
+	PAIR_BACKWARDS,
+	PAIR_NO_CYCLES,
+	PAIR_REPEATED, /* Skylake often records the newest branch twice */
+	PAIR_SATURATED, /* a trip, but of unknown length */
+	PAIR_TIMED,
+	NR_PAIR_FATES,
+};
+
+/* Pair @i runs from stack[i + 1].to through stack[i].from, and stack[i] times it. */
+static inline enum pair_fate pair_fate(const struct branch *stack, uint32_t i)
+{
+	uint64_t start = stack[i + 1].to, end = stack[i].from;
+
+	if (!start || !end)
+		return PAIR_ZERO_ADDRESS;
+	if (is_kernel_address(start) != is_kernel_address(end))
+		return PAIR_KERNEL_CROSSING;
+	if (start > end)
+		return PAIR_BACKWARDS;
+	if (!branch_cycles(&stack[i]))
+		return PAIR_NO_CYCLES;
+	if (i == 0 && stack[0].from == stack[1].from && stack[0].to == stack[1].to)
+		return PAIR_REPEATED;
+	return branch_cycles(&stack[i]) == CYCLES_SATURATED ? PAIR_SATURATED : PAIR_TIMED;
+}
+
+#endif

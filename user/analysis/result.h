@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What one or more captures add up to. Every renderer works from this. */
+#ifndef ANALYSIS_RESULT_H
+#define ANALYSIS_RESULT_H
+
+#include "analysis/histogram.h"
+#include "analysis/pairs.h"
+#include "analysis/query.h"
+#include "capture/capture.h"
+
+struct evidence;
+struct spike;
+struct symbols;
+
+/*
+ * Where in the code, and whose: what blocks, instructions and spans are told apart by. Equal
+ * objects, cores and groups are equal pointers, also across the files of one result.
+ */
+struct site {
+	const struct object *object; /* NULL if unmapped; offsets are then addresses */
+	uint64_t start;
+	uint64_t end; /* the last instruction's first byte; for an instruction, @start */
+	const char *core; /* NULL unless the machine is hybrid */
+	const char *group; /* the process, thread or CPU, if the query groups by one */
+};
+
+/* Of a site's start. Set by result_name(); NULL and 0 where unknown. */
+struct site_name {
+	const char *function;
+	const char *file;
+	uint32_t function_offset;
+	uint32_t line;
+};
+
+#define TAG_MISPREDICTED    1U /* the branch that led into the block */
+#define TAG_LOGGED(counter) (2U << (counter)) /* the event with that log_mask bit occurred */
+
+/* The trips that had exactly these tags. */
+struct tagged_trips {
+	struct tagged_trips *next;
+	unsigned int tags;
+	struct histogram cycles;
+};
+
+struct block {
+	struct site site;
+	struct histogram cycles; /* every timed trip */
+	struct tagged_trips *tagged; /* those of them with any tag */
+	uint64_t saturated; /* trips of 65535 cycles or more; in no histogram */
+	unsigned int branch_type; /* PERF_BR_* of the closing branch */
+	unsigned int nr_spikes;
+	struct spike *spikes; /* freed with g_free() */
+	struct evidence *evidence; /* freed with g_free() */
+	struct site_name name;
+};
+
+/* Events of the same name, role and core type are one, over all files. */
+struct result_event {
+	struct capture_event event; /* with totals and times summed, and .core always set */
+	uint64_t samples; /* that the query let through */
+	uint64_t period; /* summed over those: an estimate of the events that they stand for */
+	uint64_t pairs; /* in those samples' stacks, whatever their fate */
+};
+
+/* The samples of one event at one address. */
+struct instruction {
+	struct site site;
+	const struct result_event *event;
+	uint64_t samples;
+	uint64_t period;
+	struct load_source *sources; /* of memory samples; costliest first */
+	struct site_name name;
+};
+
+struct load_source {
+	struct load_source *next;
+	const char *name; /* interned: "L1 hit", "local DRAM" */
+	uint64_t samples;
+	struct histogram latency; /* of the samples that have one */
+};
+
+/*
+ * A loop iteration, from a backward branch to its next taking (the site runs from its target to the
+ * branch), or a call, from the function's entry (the site) through its return.
+ */
+struct span {
+	struct site site;
+	struct histogram cycles;
+	struct site_name name;
+};
+
+struct group {
+	const char *name;
+	const char *core;
+	uint64_t samples, trips, cycles;
+};
+
+struct result {
+	GPtrArray *captures; /* struct capture, still open */
+	GPtrArray *events; /* struct result_event */
+	GPtrArray *blocks; /* struct block, most cycles first */
+	GPtrArray *instructions; /* struct instruction, by event, then most samples first */
+	GPtrArray *loads; /* the instructions that have sources, most latency first */
+	GPtrArray *loops, *calls; /* struct span, most cycles first; if the query asks */
+	GPtrArray *groups; /* struct group, costliest first; if the query asks */
+	GPtrArray *notes; /* sentences for the reader; see result_note() */
+	struct symbols *symbols;
+
+	enum grouping grouping;
+	bool emulated;
+	bool cut;
+	uint64_t lost, throttles;
+	uint64_t samples, branch_entries; /* that the query let through */
+	uint64_t pairs[NR_PAIR_FATES];
+	uint64_t trips, cycles; /* of all blocks */
+};
+
+/* Reads and merges the files. Spikes and causes are a further step. */
+struct result *result_read(const char *const *paths, size_t nr_paths, const struct query *query,
+			   GError **error);
+void result_free(struct result *result);
+
+/* Looks up functions and lines for the first @top of each ranking; 0 means all. */
+void result_name(struct result *result, size_t top);
+void result_note(struct result *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Adds to @into the block's trips that have all of @tags. */
+void block_tagged(const struct block *block, unsigned int tags, struct histogram *into);
+
+/* How many of a ranking's items `--top` shows. */
+static inline size_t top_count(const GPtrArray *ranking, size_t top)
+{
+	return top && top < ranking->len ? top : ranking->len;
+}
+
+#endif

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a capture says about itself. The recorder fills the same structure that the reader gives. */
+#ifndef CAPTURE_INFO_H
+#define CAPTURE_INFO_H
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define CAPTURE_MAX_EVENTS     1024
+#define CAPTURE_MAX_CPUS       8192
+#define CAPTURE_MAX_LOSSES     16
+#define CAPTURE_MAX_CORE_TYPES 4
+
+struct capture_event {
+	const char *name;
+	struct perf_event_attr attr;
+	const char *core; /* the core type that it is confined to, or NULL */
+	const char *role; /* what `record --explain` added it for, or NULL */
+	unsigned int slice; /* events with the same number ran together */
+	bool disturbed; /* its slice distorts timing, so its stacks give no trips */
+	unsigned int log_mask; /* 1 << n if it is counter n of the LBR event log */
+
+	/* All three are 0 where the capture does not say. */
+	uint64_t total; /* events counted, over all CPUs */
+	uint64_t time_enabled, time_running;
+
+	uint64_t samples; /* counted by the reader */
+};
+
+struct capture_loss {
+	const char *reason; /* a short lower-case phrase */
+	uint64_t count;
+	bool estimated;
+};
+
+struct core_type {
+	const char *name; /* perf's: "cpu_core", "cpu_atom" */
+	const char *cpus; /* "0-3,8" */
+};
+
+/* A string that the capture does not hold is NULL. */
+struct capture_info {
+	struct capture_event *events;
+	unsigned int nr_events;
+
+	const char *recorder; /* "pmuscope 0.1.0", "perf 6.1"; the writer sets its own */
+	const char *hostname, *kernel_release, *arch;
+	const char *cpu_name; /* the brand string */
+	const char *cpu_id; /* "GenuineIntel,6,106,6" */
+	const char *microcode, *smt, *governor;
+	const char *const *command; /* the recorder's arguments, ended by NULL */
+	unsigned int nr_cpus;
+	struct core_type core_types[CAPTURE_MAX_CORE_TYPES]; /* hybrid parts only */
+	unsigned int nr_core_types;
+
+	const char *mode; /* "pmi", "pebs-single" or "pebs" */
+	bool emulated;
+	uint64_t perf_capabilities; /* IA32_PERF_CAPABILITIES, to decode raw records by */
+
+	struct capture_loss losses[CAPTURE_MAX_LOSSES];
+	unsigned int nr_losses;
+	uint64_t throttles;
+	const char *ended_by; /* why the session ended early */
+
+	/* The rest is the reader's. */
+	const char *path;
+	bool ours; /* pmuscope recorded it */
+	bool text; /* perf script output */
+	const char *cut; /* how the file shows that it is incomplete */
+	uint64_t samples;
+	uint64_t first_time, last_time;
+};
+
+/* Adds to the count under @reason, which must outlive @info. */
+void capture_add_loss(struct capture_info *info, const char *reason, uint64_t count,
+		      bool estimated);
+uint64_t capture_lost(const struct capture_info *info);
+
+#endif

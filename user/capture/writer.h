@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Writes perf.data as perf 6.1 reads it. After each writer_sync() the file is whole, so a recording
+ * that is killed keeps its samples, its notes and its build IDs.
+ *
+ * A failed write is remembered: the calls that add records cannot fail, and the next writer_sync()
+ * or writer_finish() reports it.
+ */
+#ifndef CAPTURE_WRITER_H
+#define CAPTURE_WRITER_H
+
+#include <glib.h>
+
+#include "capture/info.h"
+#include "capture/sample.h"
+
+/* In every sample, and at the end of every other record (sample_id_all). */
+#define WRITER_ID_FIELDS \
+	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
+
+struct writer;
+
+struct writer_mapping {
+	uint32_t pid, tid; /* pid is SAMPLE_NO_ID for the kernel and its modules */
+	uint64_t time;
+	uint64_t start, size, offset;
+	uint32_t prot, flags; /* PROT_*, MAP_* */
+	const char *path; /* the kernel is "[kernel.kallsyms]_text", at offset = start */
+	const uint8_t *build_id;
+	size_t build_id_size; /* 0 if unknown */
+};
+
+/*
+ * @fd is an empty, seekable file, which stays the caller's to close. @info must outlive the writer,
+ * which stores it afresh at each sync: just update the totals in it.
+ *
+ * Every sample has WRITER_ID_FIELDS, IP and PERIOD. An event's attr.sample_type may add ADDR, RAW,
+ * BRANCH_STACK, WEIGHT_STRUCT, DATA_SRC, TRANSACTION and REGS_INTR (with attr.sample_regs_intr).
+ */
+struct writer *writer_new(int fd, struct capture_info *info, GError **error);
+
+/*
+ * Returns where the sample's branches lie in the file's buffer. If sample->branches is NULL, decode
+ * sample->nr_branches entries straight into that place before the next call.
+ */
+struct branch *writer_sample(struct writer *writer, const struct sample *sample);
+
+/*
+ * An MMAP, MMAP2, COMM, FORK or EXIT record as the kernel made it, for an event with sample_id_all
+ * and a sample_type of WRITER_ID_FIELDS. Set attr.build_id there, and the IDs are kept too.
+ */
+void writer_kernel_record(struct writer *writer, const struct perf_event_header *record);
+/* For what existed before the recording began. */
+void writer_mapping(struct writer *writer, const struct writer_mapping *mapping);
+void writer_comm(struct writer *writer, uint32_t pid, uint32_t tid, uint64_t time,
+		 const char *name);
+
+/* These two write perf's record and also count in the info. */
+void writer_loss(struct writer *writer, uint32_t cpu, uint64_t time,
+		 const struct capture_loss *loss);
+void writer_throttle(struct writer *writer, uint32_t cpu, uint64_t time, bool throttled);
+
+/* Promises that no later record is older than the newest one before the previous round's end. */
+void writer_end_round(struct writer *writer);
+
+bool writer_sync(struct writer *writer, GError **error);
+uint64_t writer_size(const struct writer *writer);
+/* Marks the capture as complete and frees the writer, also on failure. */
+bool writer_finish(struct writer *writer, GError **error);
+/* Leaves the file as it was at the last sync. */
+void writer_free(struct writer *writer);
+
+#endif
