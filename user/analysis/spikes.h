@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The modes and the long tail of a distribution of cycles. */
+#ifndef ANALYSIS_SPIKES_H
+#define ANALYSIS_SPIKES_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+#include "analysis/histogram.h"
+
+/* With fewer trips a block has no spikes, which renderers show as "too few". */
+#define SPIKES_MIN_TRIPS 30
+
+enum cause {
+	CAUSE_MISPREDICT,
+	CAUSE_L2,
+	CAUSE_L3,
+	CAUSE_DRAM,
+	CAUSE_BASELINE,
+	CAUSE_UNEXPLAINED,
+};
+
+/* The causes that are events, and make a trip slow, come first. */
+#define NR_SLOW_CAUSES	 CAUSE_BASELINE
+#define CAUSE_BIT(cause) (1U << (cause))
+
+/* A fraction, and its 95% confidence interval. */
+struct share {
+	double value, low, high;
+};
+
+/* What a verdict rests on, or why there is none. */
+enum grounds {
+	GROUNDS_FASTEST,
+	GROUNDS_FLAGS,	 /* the mispredict flag of each trip */
+	GROUNDS_LOG,	 /* the LBR's event log of each trip */
+	GROUNDS_SAMPLES, /* the rates and costs of precise events */
+
+	GROUNDS_NOT_RECORDED, /* the capture is not from `record --explain` */
+	GROUNDS_NO_MATCH,
+	GROUNDS_MIXED,
+	GROUNDS_TOO_FEW_EVENTS,
+	GROUNDS_TOO_FEW_STALLS,
+};
+
+/* A block's spikes rise, do not overlap, and hold all of its timed trips. */
+struct spike {
+	uint64_t low, high;
+	uint64_t peak; /* the median trip */
+	struct mass mass;
+	struct share occurrence, cost;
+	bool tail; /* scattered slow trips, not a mode */
+
+	uint64_t mispredicted; /* trips that follow a mispredicted branch */
+	enum cause cause;
+	unsigned int also; /* CAUSE_BITs of lesser causes that the same trips suffer */
+	enum grounds grounds;
+	bool has_culprit;
+	uint64_t culprit; /* the guilty load or branch, as an offset in the block's object */
+};
+
+/*
+ * Every mode that stands out of the noise, however narrow, and every island of slow trips, as
+ * struct spike. The first is the baseline and the rest are unexplained. @mispredicted holds those
+ * of the trips that follow a mispredicted branch.
+ */
+GArray *spikes_split(const struct histogram *cycles, const struct histogram *mispredicted);
+
+/* Joins close neighbours that have one cause, gathers the tail, and fills in the shares. */
+void spikes_finish(GArray *spikes, const struct histogram *cycles);
+
+/* As in JSON: "baseline", "mispredict", "l2", "l3", "dram", or NULL if unexplained. */
+const char *cause_name(enum cause cause);
+
+#endif
