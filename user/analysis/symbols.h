@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * From an object and an offset in it to a function, a source line and the code itself.
+ * Everything is read on first use. Strings live as long as the struct symbols. Not thread-safe.
+ */
+#ifndef ANALYSIS_SYMBOLS_H
+#define ANALYSIS_SYMBOLS_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "capture/object.h"
+
+struct symbols;
+struct binary;
+
+/* Where to look; each may be NULL. */
+struct symbol_paths {
+	const char *symfs;
+	const char *vmlinux;
+	const char *kallsyms;
+};
+
+struct function {
+	const char *name; /* demangled, without parameters */
+	const char *linkage_name;
+	uint64_t start;
+	uint64_t end; /* one past the last byte */
+};
+
+struct source_frame {
+	const char *function;
+	const char *file; /* NULL if unknown */
+	unsigned int line;
+};
+
+struct symbols *symbols_new(const struct symbol_paths *paths);
+void symbols_free(struct symbols *symbols);
+
+/*
+ * Never fails: in a binary that is missing or of another build, every look-up finds nothing and
+ * binary_note() says why. Quick for an object seen before, which must outlive @symbols. A NULL
+ * @object, for addresses that lie in no file, gives an empty binary with no note.
+ */
+struct binary *symbols_open(struct symbols *symbols, const struct object *object);
+/* A sentence for the user, or NULL if the binary was found. */
+const char *binary_note(const struct binary *binary);
+
+/* NULL if no function covers @offset. */
+const struct function *binary_function(struct binary *binary, uint64_t offset);
+
+/* Fills in the file and line of @frame. Quick enough to call for every block. */
+bool binary_line(struct binary *binary, uint64_t offset, struct source_frame *frame);
+
+/*
+ * The calls that were inlined at @offset, innermost first, ending with the function that holds
+ * them. Returns how many of @frames it filled in: 0 without debug information.
+ */
+size_t binary_frames(struct binary *binary, uint64_t offset, struct source_frame *frames,
+		     size_t max);
+
+/* Copies up to @size bytes of code, and returns how many there were. */
+size_t binary_code(struct binary *binary, uint64_t offset, uint8_t *code, size_t size);
+
+/* The address that the linker gave to @offset, as objdump and BOLT count. */
+bool binary_address(const struct binary *binary, uint64_t offset, uint64_t *address);
+
+/* 64 or 32 for x86 code, 0 for another machine's. */
+unsigned int binary_x86_bits(const struct binary *binary);
+
+#endif

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/symbols/binary.h"
+
+#include <string.h>
+
+static void binary_free(void *data)
+{
+	struct binary *binary = data;
+
+	elf_close(binary);
+	if (binary->functions)
+		g_array_unref(binary->functions);
+	g_free(binary->note);
+	g_free(binary);
+}
+
+static const char *keep(struct symbols *symbols, const char *text)
+{
+	return text ? g_string_chunk_insert(symbols->strings, text) : NULL;
+}
+
+struct symbols *symbols_new(const struct symbol_paths *paths)
+{
+	struct symbols *symbols = g_new0(struct symbols, 1);
+	const char *symfs = paths ? paths->symfs : NULL;
+	g_autofree char *root = g_canonicalize_filename(symfs ?: "/", NULL);
+
+	symbols->binaries = g_hash_table_new_full(NULL, NULL, NULL, binary_free);
+	symbols->strings = g_string_chunk_new(1 << 16);
+	if (paths) {
+		symbols->paths.symfs = keep(symbols, paths->symfs);
+		symbols->paths.vmlinux = keep(symbols, paths->vmlinux);
+		symbols->paths.kallsyms = keep(symbols, paths->kallsyms);
+	}
+	symbols->debug_path = g_strdup_printf(":.debug:%s/usr/lib/debug:/usr/lib/debug", root);
+	symbols->callbacks = (Dwfl_Callbacks){
+		.find_elf = dwfl_build_id_find_elf,
+		.find_debuginfo = dwfl_standard_find_debuginfo,
+		.section_address = dwfl_offline_section_address,
+		.debuginfo_path = &symbols->debug_path,
+	};
+	return symbols;
+}
+
+void symbols_free(struct symbols *symbols)
+{
+	if (!symbols)
+		return;
+	g_hash_table_unref(symbols->binaries);
+	g_string_chunk_free(symbols->strings);
+	g_free(symbols->debug_path);
+	g_free(symbols);
+}
+
+struct binary *symbols_open(struct symbols *symbols, const struct object *object)
+{
+	struct binary *binary = g_hash_table_lookup(symbols->binaries, object);
+
+	if (binary)
+		return binary;
+	binary = g_new0(struct binary, 1);
+	binary->symbols = symbols;
+	binary->object = object;
+	if (object)
+		binary_search(binary);
+	g_hash_table_insert(symbols->binaries, (void *)object, binary);
+	return binary;
+}
+
+const char *binary_note(const struct binary *binary)
+{
+	return binary->note;
+}
+
+size_t binary_code(struct binary *binary, uint64_t offset, uint8_t *code, size_t size)
+{
+	const struct segment *segment = elf_segment(binary, offset);
+
+	/* The kernel patches itself as it boots, so its memory is truer than its file. */
+	if (binary->live)
+		return live_kernel_code(binary->live_shift + offset, code, size);
+	if (!segment || !segment->bytes)
+		return 0;
+	offset -= segment->offset;
+	size = MIN(size, segment->size - offset);
+	memcpy(code, segment->bytes + offset, size);
+	return size;
+}
+
+bool binary_address(const struct binary *binary, uint64_t offset, uint64_t *address)
+{
+	const struct segment *segment = elf_segment(binary, offset);
+
+	if (segment)
+		*address = offset - segment->offset + segment->address - binary->bias;
+	return segment;
+}
+
+unsigned int binary_x86_bits(const struct binary *binary)
+{
+	return binary->x86_bits;
+}

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the sources of symbols share. Users include analysis/symbols.h. */
+#ifndef ANALYSIS_SYMBOLS_BINARY_H
+#define ANALYSIS_SYMBOLS_BINARY_H
+
+#include <elfutils/libdwfl.h>
+
+#include "analysis/symbols.h"
+
+struct symbols {
+	struct symbol_paths paths;
+	GHashTable *binaries;
+	GStringChunk *strings;
+	char *debug_path;
+	Dwfl_Callbacks callbacks;
+};
+
+/* A run of code: its place among the object's offsets, in libdwfl's addresses, and in memory. */
+struct segment {
+	uint64_t offset;
+	uint64_t size;
+	uint64_t address;
+	const uint8_t *bytes; /* NULL in a file of debug information alone */
+};
+
+struct binary {
+	struct symbols *symbols;
+	const struct object *object;
+	char *note;
+	unsigned int x86_bits;
+	GArray *functions; /* sorted by start */
+
+	Dwfl *dwfl;
+	Dwfl_Module *module;
+	uint64_t bias;
+	GArray *segments;
+	struct debug_info *debug_info;
+
+	bool live;	     /* part of the running kernel */
+	uint64_t live_shift; /* from an offset to its address there */
+};
+
+/* functions.c: add them in any order, with @size 0 if unknown, and then sort. */
+void functions_add(struct binary *binary, const char *name, uint64_t start, uint64_t size);
+void functions_sort(struct binary *binary);
+const char *demangled(struct symbols *symbols, const char *name);
+
+/* elf.c */
+enum elf_status {
+	ELF_MISSING,
+	ELF_UNREADABLE,
+	ELF_OTHER_BUILD,
+	ELF_OPENED,
+};
+
+enum elf_status elf_open(struct binary *binary, const char *path);
+void elf_close(struct binary *binary);
+void elf_read_functions(struct binary *binary);
+const struct segment *elf_segment(const struct binary *binary, uint64_t offset);
+bool same_build_id(const char *wanted, const uint8_t *id, size_t size);
+
+/* debug_info.c */
+void debug_info_free(struct debug_info *info);
+
+/* symbol_lists.c: @module is NULL for the kernel proper. Both return whether they found any. */
+bool kallsyms_read(struct binary *binary, const char *path, const char *module, uint64_t *shift);
+bool jit_map_read(struct binary *binary, const char *path);
+
+/* live_kernel.c */
+bool live_kernel_open(struct binary *binary, const char *module);
+size_t live_kernel_code(uint64_t address, uint8_t *code, size_t size);
+
+/* search.c */
+void binary_search(struct binary *binary);
+
+#endif

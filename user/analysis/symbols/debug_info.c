@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Source lines and inlined calls, from DWARF. libdw's own look-ups need .debug_aranges, which
+ * Clang leaves out, and walk a whole unit for each address; hence the sorted ranges here.
+ */
+#include <dwarf.h>
+#include <string.h>
+
+#include "analysis/symbols/binary.h"
+
+#define MAX_INLINE_DEPTH 64
+
+struct die_range {
+	Dwarf_Addr low;
+	Dwarf_Addr high;
+	Dwarf_Die die;
+};
+
+struct debug_info {
+	Dwarf_Addr bias;
+	GArray *units;
+	GHashTable *functions; /* the ranges of each unit's functions, by the unit's Dwarf_CU */
+};
+
+static int add_ranges(Dwarf_Die *die, void *ranges)
+{
+	struct die_range range = { .die = *die };
+	Dwarf_Addr base;
+
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &range.low, &range.high)) > 0;)
+		if (range.low && range.low < range.high) /* the linker zeroes what it dropped */
+			g_array_append_val(ranges, range);
+	return DWARF_CB_OK;
+}
+
+static int compare_ranges(const void *left, const void *right)
+{
+	const struct die_range *a = left, *b = right;
+
+	return (a->low > b->low) - (a->low < b->low);
+}
+
+static int compare_address(const void *key, const void *element)
+{
+	const struct die_range *range = element;
+	Dwarf_Addr address = *(const Dwarf_Addr *)key;
+
+	return (address >= range->high) - (address < range->low);
+}
+
+static Dwarf_Die *find_die(GArray *ranges, Dwarf_Addr address)
+{
+	struct die_range *range = NULL;
+
+	if (ranges->len)
+		range = bsearch(&address, ranges->data, ranges->len, sizeof(*range),
+				compare_address);
+	return range ? &range->die : NULL;
+}
+
+static struct debug_info *debug_info_new(Dwfl_Module *module)
+{
+	struct debug_info *info = g_new0(struct debug_info, 1);
+	Dwarf *dwarf = dwfl_module_getdwarf(module, &info->bias);
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die die;
+
+	info->units = g_array_new(FALSE, FALSE, sizeof(struct die_range));
+	info->functions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+	while (dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL))
+		add_ranges(&die, info->units);
+	g_array_sort(info->units, compare_ranges);
+	return info;
+}
+
+void debug_info_free(struct debug_info *info)
+{
+	g_array_unref(info->units);
+	g_hash_table_unref(info->functions);
+	g_free(info);
+}
+
+static Dwarf_Die *find_unit(struct binary *binary, uint64_t offset, Dwarf_Addr *address)
+{
+	const struct segment *segment = elf_segment(binary, offset);
+
+	if (!segment)
+		return NULL;
+	if (!binary->debug_info)
+		binary->debug_info = debug_info_new(binary->module);
+	*address = offset - segment->offset + segment->address - binary->debug_info->bias;
+	return find_die(binary->debug_info->units, *address);
+}
+
+static const char *full_path(struct binary *binary, Dwarf_Die *unit, const char *file)
+{
+	Dwarf_Attribute attribute;
+	const char *directory = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+	g_autofree char *path = NULL;
+
+	if (!file || *file == '/' || !directory || *directory != '/')
+		return file;
+	path = g_canonicalize_filename(file, directory);
+	return g_string_chunk_insert_const(binary->symbols->strings, path);
+}
+
+bool binary_line(struct binary *binary, uint64_t offset, struct source_frame *frame)
+{
+	Dwarf_Addr address;
+	Dwarf_Die *unit = find_unit(binary, offset, &address);
+	Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, address) : NULL;
+	int number = 0;
+
+	frame->file = NULL;
+	if (line && !dwarf_lineno(line, &number) && number > 0)
+		frame->file = full_path(binary, unit, dwarf_linesrc(line, NULL, NULL));
+	frame->line = frame->file ? number : 0;
+	return frame->file;
+}
+
+static Dwarf_Die *find_function(struct debug_info *info, Dwarf_Die *unit, Dwarf_Addr address)
+{
+	GArray *ranges = g_hash_table_lookup(info->functions, unit->cu);
+	Dwarf_Die split;
+	uint8_t type = 0;
+
+	if (!ranges) {
+		ranges = g_array_new(FALSE, FALSE, sizeof(struct die_range));
+		dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
+		dwarf_getfuncs(type == DW_UT_skeleton && split.addr ? &split : unit, add_ranges,
+			       ranges, 0);
+		g_array_sort(ranges, compare_ranges);
+		g_hash_table_insert(info->functions, unit->cu, ranges);
+	}
+	return find_die(ranges, address);
+}
+
+/* Appends to @chain, which holds a function, the inlined calls around @address. */
+static size_t descend(Dwarf_Die *chain, Dwarf_Addr address)
+{
+	size_t depth = 1;
+	Dwarf_Die at;
+	int end = dwarf_child(&chain[0], &at);
+
+	while (!end && depth < MAX_INLINE_DEPTH) {
+		Dwarf_Die scope = at;
+
+		if (dwarf_haspc(&scope, address) <= 0) {
+			end = dwarf_siblingof(&scope, &at);
+			continue;
+		}
+		if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
+			chain[depth++] = scope;
+		end = dwarf_child(&scope, &at);
+	}
+	return depth;
+}
+
+static const char *function_name(struct binary *binary, Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	const char *name =
+		dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
+
+	return name ? demangled(binary->symbols, name) : dwarf_diename(die) ?: "?";
+}
+
+static void call_site(struct binary *binary, Dwarf_Die *call, struct source_frame *frame)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word file, line;
+	Dwarf_Files *files;
+	Dwarf_Die unit;
+
+	*frame = (struct source_frame){};
+	if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &file) ||
+	    dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line) ||
+	    !dwarf_diecu(call, &unit, NULL, NULL) || dwarf_getsrcfiles(&unit, &files, NULL))
+		return;
+	frame->file = full_path(binary, &unit, dwarf_filesrc(files, file, NULL, NULL));
+	frame->line = line;
+}
+
+size_t binary_frames(struct binary *binary, uint64_t offset, struct source_frame *frames,
+		     size_t max)
+{
+	Dwarf_Die chain[MAX_INLINE_DEPTH];
+	Dwarf_Addr address;
+	Dwarf_Die *unit = find_unit(binary, offset, &address);
+	Dwarf_Die *function = unit ? find_function(binary->debug_info, unit, address) : NULL;
+	size_t depth;
+
+	if (!function)
+		return 0;
+	chain[0] = *function;
+	depth = descend(chain, address);
+	for (size_t i = 0; i < MIN(depth, max); i++) {
+		if (i)
+			call_site(binary, &chain[depth - i], &frames[i]);
+		else
+			binary_line(binary, offset, &frames[i]);
+		frames[i].function = function_name(binary, &chain[depth - 1 - i]);
+	}
+	return MIN(depth, max);
+}

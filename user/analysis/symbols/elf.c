@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Programs, libraries, vmlinux and modules, through libdwfl. */
+#include <string.h>
+
+#include "analysis/symbols/binary.h"
+
+/* perf pads a short build ID to 20 bytes with zeros, and cuts a longer one. */
+bool same_build_id(const char *wanted, const uint8_t *id, size_t size)
+{
+	for (size_t i = 0; wanted[2 * i] && wanted[2 * i + 1]; i++) {
+		int byte = g_ascii_xdigit_value(wanted[2 * i]) * 16 +
+			   g_ascii_xdigit_value(wanted[2 * i + 1]);
+
+		if (byte != (i < size ? id[i] : 0))
+			return false;
+	}
+	return true;
+}
+
+static bool has_build_id(Dwfl_Module *module, const char *wanted)
+{
+	const unsigned char *id = NULL;
+	GElf_Addr where;
+	int size = dwfl_module_build_id(module, &id, &where);
+
+	return same_build_id(wanted, id, MAX(size, 0));
+}
+
+static void add_program_segments(struct binary *binary, Elf *elf)
+{
+	size_t file_size = 0;
+	const uint8_t *file = (const uint8_t *)elf_rawfile(elf, &file_size);
+	GElf_Phdr header;
+
+	for (int i = 0; gelf_getphdr(elf, i, &header); i++) {
+		struct segment segment = { header.p_offset, header.p_memsz,
+					   header.p_vaddr + binary->bias, NULL };
+
+		if (header.p_type != PT_LOAD || !(header.p_flags & PF_X))
+			continue;
+		if (file && header.p_offset <= file_size &&
+		    header.p_memsz <= MIN(header.p_filesz, file_size - header.p_offset))
+			segment.bytes = file + header.p_offset;
+		g_array_append_val(binary->segments, segment);
+	}
+}
+
+/* The kernel loads a module's code sections in order, all but those that it frees after init. */
+static void add_module_sections(struct binary *binary, Elf *elf)
+{
+	uint64_t offset = 0;
+	size_t names = 0;
+	GElf_Shdr header;
+
+	elf_getshdrstrndx(elf, &names);
+	for (Elf_Scn *at = NULL; (at = elf_nextscn(elf, at)) && gelf_getshdr(at, &header);) {
+		const char *name = elf_strptr(elf, names, header.sh_name);
+		uint64_t align = MAX(header.sh_addralign, 1);
+		struct segment segment = { (offset + align - 1) / align * align, header.sh_size,
+					   header.sh_addr + binary->bias, NULL };
+		Elf_Data *data;
+
+		if (!(header.sh_flags & SHF_EXECINSTR) || !name || g_str_has_prefix(name, ".init"))
+			continue;
+		data = elf_getdata(at, NULL);
+		if (data && data->d_size >= segment.size)
+			segment.bytes = data->d_buf;
+		g_array_append_val(binary->segments, segment);
+		offset = segment.offset + segment.size;
+	}
+}
+
+static const char *symbol_at(struct binary *binary, int index, GElf_Sym *symbol, GElf_Addr *address)
+{
+	GElf_Word section = SHN_UNDEF;
+	const char *name = dwfl_module_getsym_info(binary->module, index, symbol, address, &section,
+						   NULL, NULL);
+
+	return name && *name && section != SHN_UNDEF ? name : NULL;
+}
+
+/* Moves vmlinux to where KASLR had put it. */
+static bool place_kernel(struct binary *binary)
+{
+	const struct object *kernel = binary->object;
+	int count = dwfl_module_getsymtab(binary->module);
+	GElf_Addr address;
+	GElf_Sym symbol;
+
+	for (int i = 1; i < count; i++) {
+		if (g_strcmp0(symbol_at(binary, i, &symbol, &address), kernel->anchor ?: "_text"))
+			continue;
+		for (size_t j = 0; j < binary->segments->len; j++) {
+			struct segment *segment =
+				&g_array_index(binary->segments, struct segment, j);
+
+			segment->offset =
+				segment->address +
+				(kernel->anchor ? kernel->anchor_address - address : -binary->bias);
+		}
+		return true;
+	}
+	return false;
+}
+
+static enum elf_status load(struct binary *binary, const char *path)
+{
+	const char *build_id = binary->object->build_id;
+	GElf_Ehdr header;
+	Elf *elf;
+
+	binary->dwfl = dwfl_begin(&binary->symbols->callbacks);
+	binary->module = dwfl_report_offline(binary->dwfl, "", path, -1);
+	dwfl_report_end(binary->dwfl, NULL, NULL);
+	elf = binary->module ? dwfl_module_getelf(binary->module, &binary->bias) : NULL;
+	if (!elf || !gelf_getehdr(elf, &header))
+		return ELF_UNREADABLE;
+	if (build_id && !has_build_id(binary->module, build_id))
+		return ELF_OTHER_BUILD;
+
+	binary->segments = g_array_new(FALSE, FALSE, sizeof(struct segment));
+	if (header.e_type == ET_REL)
+		add_module_sections(binary, elf);
+	else
+		add_program_segments(binary, elf);
+	if (binary->object->kind == OBJECT_KERNEL && !place_kernel(binary))
+		return ELF_UNREADABLE;
+	binary->x86_bits = header.e_machine == EM_X86_64 ? 64 : header.e_machine == EM_386 ? 32 : 0;
+	return ELF_OPENED;
+}
+
+enum elf_status elf_open(struct binary *binary, const char *path)
+{
+	enum elf_status status;
+
+	if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+		return ELF_MISSING;
+	status = load(binary, path);
+	if (status != ELF_OPENED)
+		elf_close(binary);
+	return status;
+}
+
+void elf_close(struct binary *binary)
+{
+	g_clear_pointer(&binary->debug_info, debug_info_free);
+	g_clear_pointer(&binary->segments, g_array_unref);
+	g_clear_pointer(&binary->dwfl, dwfl_end);
+	binary->module = NULL;
+}
+
+const struct segment *elf_segment(const struct binary *binary, uint64_t offset)
+{
+	for (size_t i = 0; binary->segments && i < binary->segments->len; i++) {
+		const struct segment *segment = &g_array_index(binary->segments, struct segment, i);
+
+		if (offset - segment->offset < segment->size)
+			return segment;
+	}
+	return NULL;
+}
+
+static void add_function(struct binary *binary, const char *name, uint64_t address, uint64_t size)
+{
+	for (size_t i = 0; i < binary->segments->len; i++) {
+		const struct segment *segment = &g_array_index(binary->segments, struct segment, i);
+
+		if (address - segment->address < segment->size)
+			functions_add(binary, name, address - segment->address + segment->offset,
+				      size);
+	}
+}
+
+void elf_read_functions(struct binary *binary)
+{
+	int count = binary->module ? dwfl_module_getsymtab(binary->module) : 0;
+
+	for (int i = 1; i < count; i++) {
+		GElf_Addr address;
+		GElf_Sym symbol;
+		const char *name = symbol_at(binary, i, &symbol, &address);
+		int type = name ? GELF_ST_TYPE(symbol.st_info) : STT_OBJECT;
+
+		/* Labels in assembly have no type; those with '$' are Arm's marks for data. */
+		if (type == STT_FUNC || type == STT_GNU_IFUNC ||
+		    (type == STT_NOTYPE && *name != '$'))
+			add_function(binary, name, address, symbol.st_size);
+	}
+}

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Where each kind of object is looked for, and what the user is told if it is nowhere. */
+#include <string.h>
+
+#include "analysis/symbols/binary.h"
+
+struct search {
+	struct binary *binary;
+	const char *build_id;
+	/* The nearest miss so far. */
+	enum elf_status status;
+	char *tried;
+};
+
+/* Takes @path over. */
+static bool try_elf(struct search *search, char *path)
+{
+	enum elf_status status = elf_open(search->binary, path);
+
+	if (status > search->status) {
+		search->status = status;
+		g_free(search->tried);
+		search->tried = g_steal_pointer(&path);
+	}
+	g_free(path);
+	return status == ELF_OPENED;
+}
+
+/* A file of perf's build ID cache, which keeps a binary after it is rebuilt. */
+static char *cached(const char *root, const char *build_id, const char *file)
+{
+	return g_strdup_printf("%s/.debug/.build-id/%.2s/%s/%s", root, build_id, build_id + 2,
+			       file);
+}
+
+static bool try_build_id(struct search *search)
+{
+	const char *symfs = search->binary->symbols->paths.symfs, *id = search->build_id;
+
+	if (!id || strlen(id) < 4)
+		return false;
+	return try_elf(search, cached(g_get_home_dir(), id, "elf")) ||
+	       try_elf(search, cached(g_get_home_dir(), id, "vdso")) ||
+	       (symfs && try_elf(search, cached(symfs, id, "elf"))) ||
+	       (search->binary->object->kind == OBJECT_KERNEL &&
+		try_elf(search, g_strdup_printf("%s/usr/lib/debug/.build-id/%.2s/%s.debug",
+						symfs ?: "", id, id + 2)));
+}
+
+/* Under --symfs a file may keep its whole path or only its name. */
+static bool try_path(struct search *search, const char *path,
+		     bool (*attempt)(struct search *search, char *path))
+{
+	const char *symfs = search->binary->symbols->paths.symfs;
+	g_autofree char *name = g_path_get_basename(path);
+
+	if (symfs && (attempt(search, g_build_filename(symfs, path, NULL)) ||
+		      attempt(search, g_build_filename(symfs, name, NULL))))
+		return true;
+	/* Only a build ID can show that this machine's file is the one that was recorded. */
+	return (!symfs || search->build_id) && attempt(search, g_strdup(path));
+}
+
+static bool try_jit_map(struct search *search, char *path)
+{
+	bool found = jit_map_read(search->binary, path);
+
+	g_free(path);
+	return found;
+}
+
+static bool try_kallsyms(struct search *search, const char *module)
+{
+	struct binary *binary = search->binary;
+	const char *given = binary->symbols->paths.kallsyms, *id = search->build_id;
+	g_autofree char *copy = NULL;
+	uint64_t shift;
+
+	if (given)
+		return kallsyms_read(binary, given, module, &shift);
+	if (live_kernel_open(binary, module))
+		return true;
+	if (module || !id || strlen(id) < 4)
+		return false;
+	copy = cached(g_get_home_dir(), id, "kallsyms");
+	return kallsyms_read(binary, copy, NULL, &shift);
+}
+
+static bool find_kernel(struct search *search)
+{
+	const char *vmlinux = search->binary->symbols->paths.vmlinux;
+
+	if (vmlinux)
+		return try_elf(search, g_strdup(vmlinux));
+	return try_build_id(search) || try_kallsyms(search, NULL);
+}
+
+/* "snd_hda" for both [snd-hda] and /lib/modules/.../snd-hda.ko.xz. */
+static char *module_name(const char *path)
+{
+	g_autofree char *file = g_path_get_basename(path);
+	const char *name = file + (*file == '[');
+
+	return g_strdelimit(g_strndup(name, strcspn(name, ".]")), "-", '_');
+}
+
+static bool find_file(struct search *search, const char *path)
+{
+	return (*path != '[' && try_path(search, path, try_elf)) || try_build_id(search);
+}
+
+static bool find_module(struct search *search, const char *path)
+{
+	g_autofree char *name = module_name(path);
+
+	return find_file(search, path) || try_kallsyms(search, name);
+}
+
+static char *explain(const struct search *search, const char *path, const char *advice)
+{
+	if (search->status == ELF_OTHER_BUILD)
+		return g_strdup_printf("%s is not the build that was recorded (build ID %s), so it "
+				       "is shown by offset; %s",
+				       search->tried, search->build_id, advice);
+	if (search->status == ELF_UNREADABLE)
+		return g_strdup_printf("%s cannot be read as ELF, so it is shown by offset; %s",
+				       search->tried, advice);
+	return g_strdup_printf("%s was not found, so it is shown by offset; %s", path, advice);
+}
+
+void binary_search(struct binary *binary)
+{
+	struct search search = { .binary = binary, .build_id = binary->object->build_id };
+	const char *advice = "--symfs DIR says where to look";
+	const char *path = binary->object->path;
+	bool found = false;
+
+	switch (binary->object->kind) {
+	case OBJECT_FILE:
+		found = find_file(&search, path);
+		break;
+	case OBJECT_KERNEL:
+		found = find_kernel(&search);
+		path = "the recorded kernel";
+		advice = "--vmlinux FILE or --kallsyms FILE gives its symbols";
+		break;
+	case OBJECT_MODULE:
+		found = find_module(&search, path);
+		break;
+	case OBJECT_JIT:
+		found = try_path(&search, path, try_jit_map);
+		break;
+	}
+	if (!found)
+		binary->note = explain(&search, path, advice);
+	g_free(search.tried);
+}

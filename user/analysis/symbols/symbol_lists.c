@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Symbols in text: kallsyms or System.map, and the maps that JIT compilers write. */
+#include <stdio.h>
+#include <string.h>
+
+#include "analysis/symbols/binary.h"
+
+/* Calls @parse with each line, stripped. */
+static void read_lines(const char *path, void (*parse)(char *line, void *data), void *data)
+{
+	FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+	g_autofree char *line = NULL;
+	size_t size = 0;
+
+	if (!file)
+		return;
+	while (getline(&line, &size, file) >= 0)
+		parse(g_strstrip(line), data);
+	fclose(file);
+}
+
+static void add_copy(struct binary *binary, const char *name, uint64_t start, uint64_t size)
+{
+	functions_add(binary, g_string_chunk_insert(binary->symbols->strings, name), start, size);
+}
+
+struct kallsyms {
+	struct binary *binary;
+	const char *module;
+	uint64_t anchor; /* where the list has the kernel's anchor, or the module's start */
+};
+
+/* "ffffffffc0a01000 t name\t[module]". Without privilege, every address reads as 0. */
+static void parse_kallsyms(char *line, void *data)
+{
+	struct kallsyms *list = data;
+	char *at, *name, *module;
+	uint64_t address = g_ascii_strtoull(line, &at, 16);
+	const char *type = strtok_r(at, " \t", &at);
+
+	name = strtok_r(NULL, " \t", &at);
+	module = strtok_r(NULL, " \t[]", &at);
+	if (!address || !name || g_strcmp0(module, list->module))
+		return;
+	if (!module && !g_strcmp0(name, list->binary->object->anchor))
+		list->anchor = address;
+	if (!strchr("tTwW", *type))
+		return;
+	if (module && (!list->anchor || address < list->anchor))
+		list->anchor = address;
+	add_copy(list->binary, name, address, 0);
+}
+
+bool kallsyms_read(struct binary *binary, const char *path, const char *module, uint64_t *shift)
+{
+	struct kallsyms list = { binary, module, 0 };
+
+	read_lines(path, parse_kallsyms, &list);
+	if (!binary->functions)
+		return false;
+	*shift = list.anchor ? list.anchor - binary->object->anchor_address : 0;
+	for (size_t i = 0; i < binary->functions->len; i++) {
+		struct function *function = &g_array_index(binary->functions, struct function, i);
+
+		function->start -= *shift;
+		function->end = function->start;
+	}
+	functions_sort(binary);
+	return true;
+}
+
+/* "START SIZE name", in hexadecimal. */
+static void parse_jit_map(char *line, void *binary)
+{
+	char *after_start, *name;
+	uint64_t start = g_ascii_strtoull(line, &after_start, 16);
+	uint64_t size = g_ascii_strtoull(after_start, &name, 16);
+
+	if (size && start + size > start && g_ascii_isspace(*name))
+		add_copy(binary, g_strchug(name), start, size);
+}
+
+/* A compiler that reuses an address appends to its map, so the last entry there is the live one. */
+static void drop_replaced(GArray *functions)
+{
+	g_autoptr(GHashTable) seen =
+		g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+
+	for (size_t i = functions->len; i--;) {
+		uint64_t start = g_array_index(functions, struct function, i).start;
+
+		if (!g_hash_table_add(seen, g_memdup2(&start, sizeof(start))))
+			g_array_remove_index_fast(functions, i);
+	}
+}
+
+bool jit_map_read(struct binary *binary, const char *path)
+{
+	read_lines(path, parse_jit_map, binary);
+	if (!binary->functions)
+		return false;
+	drop_replaced(binary->functions);
+	functions_sort(binary);
+	return true;
+}
