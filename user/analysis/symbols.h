@@ -47,6 +47,12 @@ struct binary *symbols_open(struct symbols *symbols, const struct object *object
 /* A sentence for the user, or NULL if the binary was found. */
 const char *binary_note(const struct binary *binary);
 
+/*
+ * Copies a program or library into ~/.debug, where perf keeps them too, so that it is still found
+ * after a rebuild. Does nothing if that cannot be done.
+ */
+void symbols_keep(const struct object *object);
+
 /* NULL if no function covers @offset. */
 const struct function *binary_function(struct binary *binary, uint64_t offset);
 

@@ -70,6 +70,9 @@ bool jit_map_read(struct binary *binary, const char *path);
 bool live_kernel_open(struct binary *binary, const char *module);
 size_t live_kernel_code(uint64_t address, uint8_t *code, size_t size);
 
+/* cache.c: NULL if @root or @build_id is. */
+char *cache_path(const char *root, const char *build_id, const char *file);
+
 /* search.c */
 void binary_search(struct binary *binary);
 

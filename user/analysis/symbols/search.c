@@ -12,10 +12,10 @@ struct search {
 	char *tried;
 };
 
-/* Takes @path over. */
+/* Frees @path, which may be NULL. */
 static bool try_elf(struct search *search, char *path)
 {
-	enum elf_status status = elf_open(search->binary, path);
+	enum elf_status status = path ? elf_open(search->binary, path) : ELF_MISSING;
 
 	if (status > search->status) {
 		search->status = status;
@@ -26,22 +26,15 @@ static bool try_elf(struct search *search, char *path)
 	return status == ELF_OPENED;
 }
 
-/* A file of perf's build ID cache, which keeps a binary after it is rebuilt. */
-static char *cached(const char *root, const char *build_id, const char *file)
-{
-	return g_strdup_printf("%s/.debug/.build-id/%.2s/%s/%s", root, build_id, build_id + 2,
-			       file);
-}
-
 static bool try_build_id(struct search *search)
 {
 	const char *symfs = search->binary->symbols->paths.symfs, *id = search->build_id;
 
 	if (!id || strlen(id) < 4)
 		return false;
-	return try_elf(search, cached(g_get_home_dir(), id, "elf")) ||
-	       try_elf(search, cached(g_get_home_dir(), id, "vdso")) ||
-	       (symfs && try_elf(search, cached(symfs, id, "elf"))) ||
+	return try_elf(search, cache_path(g_get_home_dir(), id, "elf")) ||
+	       try_elf(search, cache_path(g_get_home_dir(), id, "vdso")) ||
+	       try_elf(search, cache_path(symfs, id, "elf")) ||
 	       (search->binary->object->kind == OBJECT_KERNEL &&
 		try_elf(search, g_strdup_printf("%s/usr/lib/debug/.build-id/%.2s/%s.debug",
 						symfs ?: "", id, id + 2)));
@@ -80,10 +73,8 @@ static bool try_kallsyms(struct search *search, const char *module)
 		return kallsyms_read(binary, given, module, &shift);
 	if (live_kernel_open(binary, module))
 		return true;
-	if (module || !id || strlen(id) < 4)
-		return false;
-	copy = cached(g_get_home_dir(), id, "kallsyms");
-	return kallsyms_read(binary, copy, NULL, &shift);
+	copy = cache_path(g_get_home_dir(), id, "kallsyms");
+	return copy && !module && kallsyms_read(binary, copy, NULL, &shift);
 }
 
 static bool find_kernel(struct search *search)

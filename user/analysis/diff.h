@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which blocks' distributions moved between two captures. docs/diff.md gives the method. */
+#ifndef ANALYSIS_DIFF_H
+#define ANALYSIS_DIFF_H
+
+#include "analysis/result.h"
+
+enum side {
+	BEFORE,
+	AFTER,
+	NR_SIDES,
+};
+
+enum verdict {
+	VERDICT_SLOWER,
+	VERDICT_FASTER,
+	VERDICT_RESHAPED, /* the distribution moved, but the mean not beyond noise */
+	VERDICT_SAME,
+	VERDICT_TOO_FEW,
+	VERDICT_GONE,
+	VERDICT_NEW,
+	NR_VERDICTS,
+};
+
+/* How two blocks were found to be the same one, surest first. */
+enum match {
+	MATCH_NONE,
+	MATCH_OFFSET,
+	MATCH_CODE,
+	MATCH_SIMILAR,
+	MATCH_POSITION,
+};
+
+/* The figures are set if both blocks are, and the interval and @p_value if there are enough trips. */
+struct block_change {
+	const struct block *blocks[NR_SIDES]; /* one is NULL for a block that is gone or new */
+	enum match match;
+	enum verdict verdict;
+	double change;	  /* of the mean, as a fraction of the mean before */
+	double low, high; /* its 95% confidence interval */
+	double distance;  /* the cycles that the average trip must move: earth mover's distance */
+	uint64_t cut;	  /* the cycles at which the distributions differ most */
+	double over[NR_SIDES]; /* the share of the trips that take longer than @cut */
+	double p_value;	       /* allowing for the number of blocks compared */
+	double weight;	       /* how much of the run's cycles it concerns; orders the changes */
+};
+
+struct diff {
+	struct result *results[NR_SIDES];
+	GArray *changes; /* struct block_change: moved blocks first, then gone and new, then the rest */
+	size_t counts[NR_VERDICTS];
+};
+
+struct diff *diff_read(const char *before, const char *after, const struct query *query,
+		       GError **error);
+void diff_free(struct diff *diff);
+
+static inline bool verdict_is_move(enum verdict verdict)
+{
+	return verdict < VERDICT_SAME;
+}
+
+/* The blocks that are slower, beyond noise, by more than the fraction @threshold. */
+size_t diff_regressions(const struct diff *diff, double threshold);
+
+#endif

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/diff/noise.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The chance that two runs of the same thing show any block as moved. */
+#define FALSE_ALARMS 0.01
+/* With enough trips any difference is certain; one under this share of the mean is of no interest. */
+#define MIN_DISTANCE 0.01
+/* The cut was picked from the data, which is like trying up to this many. */
+#define MAX_CUTS 16
+#define Z_95	 1.96
+
+void batches_add(struct batches *batches, uint64_t stack, unsigned int cycles, uint64_t cut)
+{
+	struct batch *all = batches->batch, *batch;
+
+	batches->stacks += stack != batches->last_stack;
+	batches->last_stack = stack;
+	if ((batches->stacks - 1) >> batches->doublings == MAX_BATCHES) {
+		for (size_t i = 0; i < MAX_BATCHES / 2; i++)
+			all[i] = (struct batch){ all[2 * i].trips + all[2 * i + 1].trips,
+						 all[2 * i].cycles + all[2 * i + 1].cycles,
+						 all[2 * i].over + all[2 * i + 1].over };
+		memset(all + MAX_BATCHES / 2, 0, sizeof(*all) * MAX_BATCHES / 2);
+		batches->doublings++;
+	}
+	batch = &all[(batches->stacks - 1) >> batches->doublings];
+	batch->trips++;
+	batch->cycles += cycles;
+	batch->over += cycles > cut;
+}
+
+static uint64_t value_at(const struct histogram *histogram, size_t bin)
+{
+	return bin < histogram->nr_bins ? histogram->bins[bin].value : UINT64_MAX;
+}
+
+void change_measure(struct block_change *change)
+{
+	const struct histogram *a = &change->blocks[BEFORE]->cycles;
+	const struct histogram *b = &change->blocks[AFTER]->cycles;
+	uint64_t left[NR_SIDES] = { a->count, b->count };
+	double widest = -1;
+
+	change->change = histogram_mean(b) / histogram_mean(a) - 1;
+	change->distance = 0;
+	for (size_t i = 0, j = 0; i < a->nr_bins || j < b->nr_bins;) {
+		uint64_t value = MIN(value_at(a, i), value_at(b, j));
+		double over[NR_SIDES], gap;
+
+		left[BEFORE] -= value_at(a, i) == value ? a->bins[i++].count : 0;
+		left[AFTER] -= value_at(b, j) == value ? b->bins[j++].count : 0;
+		over[BEFORE] = (double)left[BEFORE] / a->count;
+		over[AFTER] = (double)left[AFTER] / b->count;
+		gap = fabs(over[AFTER] - over[BEFORE]);
+		if (gap)
+			change->distance += gap * (MIN(value_at(a, i), value_at(b, j)) - value);
+		if (gap > widest) {
+			widest = gap;
+			change->cut = value;
+			memcpy(change->over, over, sizeof(over));
+		}
+	}
+}
+
+static size_t batch_count(const struct batches *batches)
+{
+	return batches->stacks ? ((batches->stacks - 1) >> batches->doublings) + 1 : 0;
+}
+
+struct variances {
+	double mean, over;
+};
+
+/* Of the two estimates, and never less than if every trip were independent. */
+static struct variances variances_of(const struct histogram *cycles, const struct batches *batches,
+				     double over)
+{
+	double mean = histogram_mean(cycles), squared_trips = (double)cycles->count * cycles->count;
+	size_t count = batch_count(batches);
+	struct variances between = {};
+	double within = 0;
+
+	for (const struct batch *at = batches->batch; at < batches->batch + count; at++) {
+		between.mean += pow(at->cycles - mean * at->trips, 2) * count / (count - 1);
+		between.over += pow(at->over - over * at->trips, 2) * count / (count - 1);
+	}
+	for (const struct bin *bin = cycles->bins; bin < cycles->bins + cycles->nr_bins; bin++)
+		within += pow(bin->value - mean, 2) * bin->count;
+	return (struct variances){ MAX(between.mean, within) / squared_trips,
+				   MAX(between.over, over * (1 - over) * cycles->count) /
+					   squared_trips };
+}
+
+/* Student's two-sided tail, by the normal approximation that stays close far out in it. */
+static double p_value(double difference, double variance, double freedom)
+{
+	if (!difference)
+		return 1;
+	return erfc(
+		sqrt((freedom - 0.5) * log1p(difference * difference / variance / freedom) / 2));
+}
+
+/*
+ * If no stack at all showed something, it may still be in a few that were not sampled. This keeps
+ * a handful of stacks that happen to agree from looking certain.
+ */
+static double unseen(const struct batches *batches)
+{
+	return pow(1.0 / batches->stacks, 2);
+}
+
+static enum verdict verdict_of(const struct block_change *change, double mean_p, double over_p)
+{
+	double mean = histogram_mean(&change->blocks[BEFORE]->cycles);
+	/* The distance equals the change of the mean when all trips move the same way. */
+	bool one_way = fabs(change->change) * mean > 0.9 * change->distance &&
+		       change->change * (change->over[AFTER] - change->over[BEFORE]) > 0;
+
+	if (MIN(mean_p, over_p) >= FALSE_ALARMS || change->distance < MIN_DISTANCE * mean)
+		return VERDICT_SAME;
+	if ((mean_p >= FALSE_ALARMS && !one_way) || fabs(change->change) < MIN_DISTANCE)
+		return VERDICT_RESHAPED;
+	return change->change > 0 ? VERDICT_SLOWER : VERDICT_FASTER;
+}
+
+void change_judge(struct block_change *change, const struct batches batches[NR_SIDES],
+		  size_t comparisons)
+{
+	const struct histogram *a = &change->blocks[BEFORE]->cycles;
+	const struct histogram *b = &change->blocks[AFTER]->cycles;
+	double freedom = MIN(batch_count(&batches[BEFORE]), batch_count(&batches[AFTER])) - 1.0;
+	double mean = histogram_mean(a), ratio = 1 + change->change, tests = 2.0 * comparisons;
+	double floor, mean_p, over_p, margin;
+	struct variances before, after;
+
+	change->verdict = VERDICT_TOO_FEW;
+	if (MIN(batches[BEFORE].stacks, batches[AFTER].stacks) < DIFF_MIN_STACKS)
+		return;
+	before = variances_of(a, &batches[BEFORE], change->over[BEFORE]);
+	after = variances_of(b, &batches[AFTER], change->over[AFTER]);
+	floor = unseen(&batches[BEFORE]) + unseen(&batches[AFTER]);
+	mean_p = tests * p_value(change->change * mean, before.mean + after.mean + floor, freedom);
+	over_p = tests * MIN(MAX(a->nr_bins, b->nr_bins), MAX_CUTS) *
+		 p_value(change->over[AFTER] - change->over[BEFORE],
+			 before.over + after.over + floor, freedom);
+	margin = sqrt(freedom * expm1(Z_95 * Z_95 / (freedom - 0.5))) *
+		 sqrt(after.mean + ratio * ratio * before.mean) / mean;
+	change->low = MAX(change->change - margin, -1);
+	change->high = change->change + margin;
+	change->p_value = MIN(1, MIN(mean_p, over_p));
+	change->verdict = verdict_of(change, mean_p, over_p);
+}

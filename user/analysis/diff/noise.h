@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Whether a change is more than noise. The trips of one stack, and of stacks close in time, are
+ * far from independent, so noise is measured between batches of consecutive stacks.
+ */
+#ifndef ANALYSIS_DIFF_NOISE_H
+#define ANALYSIS_DIFF_NOISE_H
+
+#include "analysis/diff.h"
+
+#define DIFF_MIN_TRIPS	30
+#define DIFF_MIN_STACKS 8
+#define MAX_BATCHES	32
+
+struct batch {
+	double trips, cycles;
+	double over; /* trips longer than the change's cut */
+};
+
+/* One block's trips. When the batches run out, neighbours are joined. Starts out zeroed. */
+struct batches {
+	struct batch batch[MAX_BATCHES];
+	unsigned int doublings; /* a batch holds 1 << doublings stacks */
+	uint64_t stacks;
+	uint64_t last_stack;
+};
+
+/* @stack numbers the samples, from 1. */
+void batches_add(struct batches *batches, uint64_t stack, unsigned int cycles, uint64_t cut);
+
+/* Sets the figures that the two histograms alone give, @cut among them. */
+void change_measure(struct block_change *change);
+/* Sets the rest and the verdict. @comparisons is how many blocks are being judged. */
+void change_judge(struct block_change *change, const struct batches batches[NR_SIDES],
+		  size_t comparisons);
+
+#endif

@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/listing.h"
+
+#include "analysis/source_text.h"
+
+/* Blocks and instructions both begin with their site, so one index serves for either. */
+struct site_index {
+	GPtrArray *sites; /* by place, then start */
+	uint64_t *reach;  /* the highest end so far in the same place */
+};
+
+struct lister {
+	const struct result *result;
+	struct site_index blocks, instructions;
+	struct source_text *sources;
+};
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int compare_places(const struct site *a, const struct site *b)
+{
+	return ORDER((uintptr_t)a->object, (uintptr_t)b->object)     ?:
+		       ORDER((uintptr_t)a->core, (uintptr_t)b->core) ?:
+		       ORDER((uintptr_t)a->group, (uintptr_t)b->group);
+}
+
+static int compare_sites(const void *left, const void *right)
+{
+	const struct site *a = *(struct site *const *)left, *b = *(struct site *const *)right;
+
+	return compare_places(a, b) ?: ORDER(a->start, b->start);
+}
+
+static void index_init(struct site_index *index, GPtrArray *items)
+{
+	struct site **sites;
+
+	index->sites = g_ptr_array_sized_new(items->len);
+	g_ptr_array_extend(index->sites, items, NULL, NULL);
+	g_ptr_array_sort(index->sites, compare_sites);
+	index->reach = g_new(uint64_t, items->len);
+	sites = (struct site **)index->sites->pdata;
+	for (size_t i = 0; i < items->len; i++) {
+		bool continues = i && !compare_places(sites[i - 1], sites[i]);
+
+		index->reach[i] = MAX(sites[i]->end, continues ? index->reach[i - 1] : 0);
+	}
+}
+
+static void index_clear(struct site_index *index)
+{
+	g_ptr_array_unref(index->sites);
+	g_free(index->reach);
+}
+
+/* By rising start. */
+static GPtrArray *overlapping(const struct site_index *index, const struct site *site)
+{
+	struct site **sites = (struct site **)index->sites->pdata;
+	GPtrArray *found = g_ptr_array_new();
+	size_t low = 0, high = index->sites->len;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if ((compare_places(sites[middle], site) ?:
+			     ORDER(index->reach[middle], site->start)) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (; low < index->sites->len; low++) {
+		if (compare_places(sites[low], site) || sites[low]->start > site->end)
+			break;
+		if (sites[low]->end >= site->start)
+			g_ptr_array_add(found, sites[low]);
+	}
+	return found;
+}
+
+struct lister *lister_new(const struct result *result)
+{
+	struct lister *lister = g_new0(struct lister, 1);
+
+	lister->result = result;
+	index_init(&lister->blocks, result->blocks);
+	index_init(&lister->instructions, result->instructions);
+	lister->sources = source_text_new();
+	return lister;
+}
+
+void lister_free(struct lister *lister)
+{
+	index_clear(&lister->blocks);
+	index_clear(&lister->instructions);
+	source_text_free(lister->sources);
+	g_free(lister);
+}
+
+static void add_line(struct lister *lister, struct listing *listing, struct binary *binary,
+		     const struct insn *insn)
+{
+	struct listing_line line = { .insn = *insn };
+
+	line.nr_frames = binary_frames(binary, insn->offset, line.frames, LISTING_MAX_FRAMES);
+	if (!line.nr_frames && binary_line(binary, insn->offset, &line.frames[0]))
+		line.nr_frames = 1;
+	if (line.nr_frames && line.frames[0].file)
+		line.source =
+			source_text_line(lister->sources, line.frames[0].file, line.frames[0].line);
+	if (insn->has_target) {
+		line.callee = binary_function(binary, insn->target);
+		if (insn->branch != BRANCH_CALL &&
+		    line.callee == binary_function(binary, insn->offset))
+			line.callee = NULL;
+	}
+	listing->loads += insn->is_load;
+	listing->stores += insn->is_store;
+	g_array_append_val(listing->lines, line);
+}
+
+static void add_lines(struct lister *lister, struct listing *listing, const GPtrArray *sampled)
+{
+	struct binary *binary = symbols_open(lister->result->symbols, listing->site.object);
+	g_autoptr(GArray) code = disassemble(binary, listing->site.start, listing->site.end);
+	uint64_t previous = 0;
+
+	listing->function = binary_function(binary, listing->site.start);
+	listing->has_code = code->len;
+	for (size_t i = 0; i < code->len; i++)
+		add_line(lister, listing, binary, &g_array_index(code, struct insn, i));
+	for (size_t i = 0; !code->len && i < sampled->len; i++) {
+		const struct instruction *instruction = sampled->pdata[i];
+		struct insn unknown = { .offset = instruction->site.start, .length = 1 };
+
+		if (!i || unknown.offset != previous)
+			add_line(lister, listing, binary, &unknown);
+		previous = unknown.offset;
+	}
+}
+
+/* The first line that ends after @offset, or the number of lines. */
+static size_t line_at(const struct listing *listing, uint64_t offset)
+{
+	size_t low = 0, high = listing->lines->len;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+		const struct insn *insn =
+			&g_array_index(listing->lines, struct listing_line, middle).insn;
+
+		if (insn->offset + insn->length <= offset)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static void count_event(struct listing *listing, const struct result_event *event,
+			const GPtrArray *sampled)
+{
+	unsigned int column = listing->nr_events;
+
+	for (size_t i = 0; i < sampled->len; i++) {
+		const struct instruction *instruction = sampled->pdata[i];
+		size_t line = line_at(listing, instruction->site.start);
+
+		if (instruction->event != event || line == listing->lines->len)
+			continue;
+		g_array_index(listing->lines, struct listing_line, line).samples[column] +=
+			instruction->samples;
+		listing->samples[column] += instruction->samples;
+	}
+	if (listing->samples[column])
+		listing->events[listing->nr_events++] = event;
+}
+
+static void count_trips(struct listing *listing, const struct block *block)
+{
+	for (size_t i = line_at(listing, block->site.start); i < listing->lines->len; i++) {
+		struct listing_line *line = &g_array_index(listing->lines, struct listing_line, i);
+
+		if (line->insn.offset > block->site.end)
+			break;
+		line->trips += block->cycles.count;
+	}
+}
+
+static int compare_costs(const void *left, const void *right)
+{
+	const struct block *a = *(struct block *const *)left, *b = *(struct block *const *)right;
+
+	return ORDER(b->cycles.sum, a->cycles.sum);
+}
+
+struct listing *listing_new(struct lister *lister, const struct site *site)
+{
+	g_autoptr(GPtrArray) sampled = overlapping(&lister->instructions, site);
+	const GPtrArray *events = lister->result->events;
+	struct listing *listing = g_new0(struct listing, 1);
+
+	listing->site = *site;
+	listing->lines = g_array_new(FALSE, FALSE, sizeof(struct listing_line));
+	listing->blocks = overlapping(&lister->blocks, site);
+	g_ptr_array_sort(listing->blocks, compare_costs);
+	add_lines(lister, listing, sampled);
+	for (size_t i = 0; i < events->len && listing->nr_events < LISTING_MAX_EVENTS; i++)
+		count_event(listing, events->pdata[i], sampled);
+	for (size_t i = 0; i < listing->blocks->len; i++)
+		count_trips(listing, listing->blocks->pdata[i]);
+	return listing;
+}
+
+void listing_free(struct listing *listing)
+{
+	g_array_unref(listing->lines);
+	g_ptr_array_unref(listing->blocks);
+	g_free(listing);
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A stretch of code with what a result says about each of its instructions. */
+#ifndef ANALYSIS_LISTING_H
+#define ANALYSIS_LISTING_H
+
+#include "analysis/disassembly.h"
+#include "analysis/result.h"
+
+#define LISTING_MAX_EVENTS 8
+#define LISTING_MAX_FRAMES 12
+
+struct listing_line {
+	struct insn insn;	       /* without the code, a sampled offset with no text */
+	const struct function *callee; /* where a branch that leaves the function goes */
+	struct source_frame frames[LISTING_MAX_FRAMES]; /* innermost first */
+	size_t nr_frames;
+	const char *source; /* the text of the innermost frame's line, or NULL */
+	uint64_t samples[LISTING_MAX_EVENTS];
+	uint64_t trips; /* timed trips of all the blocks that cover it */
+};
+
+struct listing {
+	struct site site;
+	const struct function *function; /* that it starts in, or NULL */
+	bool has_code;
+	GArray *lines; /* struct listing_line */
+	unsigned int loads, stores;
+	GPtrArray *blocks; /* that overlap it, most cycles first */
+
+	/* The first events that have samples in it, and how many. */
+	const struct result_event *events[LISTING_MAX_EVENTS];
+	uint64_t samples[LISTING_MAX_EVENTS];
+	unsigned int nr_events;
+};
+
+/* Holds what listings share, and must outlive them. */
+struct lister;
+
+struct lister *lister_new(const struct result *result);
+void lister_free(struct lister *lister);
+
+struct listing *listing_new(struct lister *lister, const struct site *site);
+void listing_free(struct listing *listing);
+
+#endif
