@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/listing.h"
 
+#include "analysis/order.h"
 #include "analysis/source_text.h"
 
 /* Blocks and instructions both begin with their site, so one index serves for either. */
@@ -14,8 +15,6 @@ struct lister {
 	struct site_index blocks, instructions;
 	struct source_text *sources;
 };
-
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 static int compare_places(const struct site *a, const struct site *b)
 {

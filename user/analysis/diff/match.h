@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finds each block of one run in another, also when the program was rebuilt in between. */
+#ifndef ANALYSIS_DIFF_MATCH_H
+#define ANALYSIS_DIFF_MATCH_H
+
+#include "analysis/diff.h"
+#include "analysis/symbols.h"
+
+#define MNEMONIC_CLASSES 61
+
+/* A block, with what can be told about it whatever its offset. */
+struct candidate {
+	const struct block *block;
+	struct candidate *partner;
+	enum match match;
+	double share; /* of its run's trips */
+
+	const char *function; /* NULL if unknown */
+	uint64_t function_offset;
+	unsigned int instructions; /* 0 if unknown */
+	uint64_t code_hash;	   /* of the mnemonics, in order */
+	uint16_t mnemonics[MNEMONIC_CLASSES];
+	uint8_t closing_branch;
+	bool loops; /* it ends with a branch to its own start */
+};
+
+/* The struct block_changes of all blocks, with only their blocks and match set. */
+GArray *match_blocks(struct result *const results[NR_SIDES]);
+
+/*
+ * rebuild.c: pairs what it can of the candidates, which on each side are of one object and core
+ * type and in order of offset.
+ */
+void match_rebuilt(GPtrArray *const candidates[NR_SIDES], struct binary *const binaries[NR_SIDES]);
+
+static inline void pair_up(struct candidate *before, struct candidate *after, enum match match)
+{
+	before->partner = after;
+	after->partner = before;
+	before->match = after->match = match;
+}
+
+#endif
