@@ -10,3 +10,6 @@
 
 EMBED(page_css, "page.css");
 EMBED(page_js, "page.js");
+EMBED(report_css, "report.css");
+EMBED(report_js, "report.js");
+EMBED(histogram_js, "histogram.js");

@@ -3,6 +3,6 @@
 #ifndef RENDER_HTML_ASSETS_H
 #define RENDER_HTML_ASSETS_H
 
-extern const char page_css[], page_js[];
+extern const char page_css[], page_js[], report_css[], report_js[], histogram_js[];
 
 #endif

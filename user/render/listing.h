@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RENDER_LISTING_H
+#define RENDER_LISTING_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "analysis/listing.h"
+
+void listing_print(FILE *out, const struct listing *listing, bool colour);
+json_t *listing_to_json(const struct listing *listing);
+
+/* The pieces that the HTML report shows too. Free each with g_free(). */
+
+/* "11 instructions, 1 load, 2 stores" */
+char *listing_counts(const struct listing *listing);
+/* "hash.h:12 in mix, inlined at main.c:40", or NULL without debug information. */
+char *line_place(const struct listing_line *line);
+/* The instruction, with the name of the function that it calls. */
+char *line_text(const struct listing_line *line);
+/* The labels of the spikes of @block that the instruction is guilty of, or NULL. */
+char *line_guilt(const struct listing_line *line, const struct block *block);
+
+/* Short enough to head a column. */
+const char *event_heading(const struct result_event *event);
+
+#endif
