@@ -3,12 +3,60 @@
 UNIT_TESTS := $(patsubst %.c,$(B)/%,$(wildcard tests/unit/*_test.c))
 UNIT_SUPPORT := $(filter-out %_test.c,$(wildcard tests/unit/*.c))
 
-.PHONY: test-programs
-test-programs: $(UNIT_TESTS)
+SELFTEST_FOLDER := $(B)/lib/pmuscope/selftests
+SELFTESTS := $(patsubst tests/selftests/%.c,$(SELFTEST_FOLDER)/%,$(wildcard tests/selftests/*.c))
+SELFTEST_SUPPORT := $(patsubst %,$(B)/obj/%.o,$(wildcard tests/selftests/*/*.[cS]))
+WORKLOADS := $(addprefix $(B)/,$(basename $(wildcard tests/workloads/*.[cS])))
+TEST_MODULES := $(patsubst %/Kbuild,%,$(wildcard tests/modules/*/Kbuild))
+
+.PHONY: selftests test-programs test test-all test-debug $(TEST_MODULES)
+.SECONDARY: $(SELFTEST_SUPPORT)
+all: selftests
+selftests: $(SELFTESTS)
+test-programs: $(UNIT_TESTS) $(SELFTESTS) $(WORKLOADS) $(TEST_MODULES)
+
+# T names the tests to run, by source file; all of them without it.
+test: all test-programs
+	@tests/run.sh $(T)
+
+test-all: all test-programs
+	@tests/run.sh --all $(T)
+
+test-debug:
+	$(MAKE) all test-programs KERNELS="debug rt"
+	@tests/run.sh --kernel $(B)/kernels/debug --kernel rt $(or $(T),tests/selftests/*.c)
+
+$(B)/kernels/debug/release:
+	scripts/build-debug-kernel $(B)/kernels
+
+$(TEST_MODULES): kernels
+	$(call build_module,$@,$(B)/$@)
+
+$(B)/obj/tests/selftests/%.o: tests/selftests/%
+	@mkdir -p $(@D)
+	$(COMPILE) $(USER_CFLAGS) -c $< -o $@
+
+$(SELFTEST_FOLDER)/%: tests/selftests/%.c $(SELFTEST_SUPPORT) $(B)/lib/libpmuscope.a
+	@mkdir -p $(@D) $(B)/obj/tests/selftests
+	$(COMPILE) -MF $(B)/obj/tests/selftests/$*.d $(USER_CFLAGS) $(LDFLAGS) $< \
+		$(SELFTEST_SUPPORT) $(B)/lib/libpmuscope.a $(LIBRARY_LIBS) -o $@
+
+# A workload's code is part of the expected result, so the user's CFLAGS stay out of it.
+$(B)/tests/workloads/%: override CFLAGS := -O2 -g
+$(B)/tests/workloads/%: tests/workloads/%.c $(B)/lib/libpmuscope.a
+	@mkdir -p $(@D)
+	$(COMPILE) -Iinclude $(WORKLOAD_FLAGS) $< $(B)/lib/libpmuscope.a -Wl,--as-needed \
+		$(LIBRARY_LIBS) -o $@
+
+# One that defines _start is linked without the C library.
+$(B)/tests/workloads/%: tests/workloads/%.S
+	@mkdir -p $(@D)
+	$(COMPILE) $(if $(shell grep -l '^_start:' $<),-nostdlib -static) $(WORKLOAD_FLAGS) $< -o $@
 
 $(B)/tests/unit/%: tests/unit/%.c $(UNIT_SUPPORT) $(CORE)
 	@mkdir -p $(@D)
 	$(COMPILE) -Wno-unused-parameter $(USER_CFLAGS) $(LDFLAGS) $(UNIT_SUPPORT) $< $(CORE) \
 		$(USER_LIBS) -lcmocka -o $@
 
--include $(UNIT_TESTS:=.d)
+-include $(UNIT_TESTS:=.d) $(WORKLOADS:=.d) $(SELFTEST_SUPPORT:.o=.d) \
+	$(wildcard $(B)/obj/tests/selftests/*.d)

@@ -51,6 +51,11 @@ exits_with() {
 	same "$expected" "$status" && grep -Eq -- "$pattern" <<<"$output"
 }
 
+# test_module NAME: the path of tests/modules/NAME, built for the running kernel.
+test_module() {
+	echo "$ROOT/build/tests/modules/$1/$(uname -r)/$1.ko"
+}
+
 finish() {
 	echo "1..$tap_count"
 	exit $((tap_failed > 0))

@@ -10,13 +10,34 @@ COMMAND_OBJECTS := $(filter $(B)/obj/user/cmd/%,$(USER_OBJECTS))
 # Everything below the commands; the unit tests link it too.
 CORE := $(B)/obj/core.a
 
-.PHONY: reader
-all: reader
+LIBRARY_OBJECTS := $(filter $(B)/obj/user/lib/%,$(USER_OBJECTS))
+LIBRARY_LIBS = $(shell pkg-config --libs libnl-genl-3.0) -lpfm -lm -pthread
+SONAME := libpmuscope.so.0
+SHARED_LIBRARY := libpmuscope.so.$(VERSION)
+
+.PHONY: reader library
+all: reader library
+library: $(B)/lib/libpmuscope.a $(B)/lib/$(SHARED_LIBRARY)
 reader: $(B)/bin/pmuscope
 
 $(B)/obj/user/%.o: user/%.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(USER_CFLAGS) -c $< -o $@
+
+$(B)/obj/user/render/html/assets.o: $(wildcard user/render/html/*.css user/render/html/*.js)
+$(LIBRARY_OBJECTS): USER_CFLAGS += -fPIC
+
+$(B)/lib/libpmuscope.a: $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	@rm -f $@
+	$(AR) qcs $@ $^
+
+$(B)/lib/$(SHARED_LIBRARY): $(LIBRARY_OBJECTS) user/lib/libpmuscope.map
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,defs,-soname,$(SONAME) \
+		-Wl,--version-script,$(filter %.map,$^) $(LIBRARY_OBJECTS) $(LIBRARY_LIBS) -o $@
+	@ln -sf $(@F) $(@D)/$(SONAME)
+	@ln -sf $(SONAME) $(@D)/libpmuscope.so
 
 $(CORE): $(filter-out $(COMMAND_OBJECTS),$(USER_OBJECTS))
 	@rm -f $@

@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: GPL-2.0
+# Set-up, linting and benchmarks.
+
+# The groups of scripts/packages.tsv that each goal needs. Any other goal needs the reader's.
+LAB_NEEDS := reader modules lab
+NEEDS_clean := none
+NEEDS_uninstall := none
+NEEDS_kernels := modules
+NEEDS_modules := reader modules
+NEEDS_lab := $(LAB_NEEDS)
+NEEDS_all := $(LAB_NEEDS)
+NEEDS_demo := $(LAB_NEEDS)
+NEEDS_install := $(LAB_NEEDS)
+NEEDS_test := $(LAB_NEEDS) test
+NEEDS_bench := $(NEEDS_test)
+NEEDS_test-all := $(NEEDS_test) test-all
+NEEDS_test-debug := $(NEEDS_test) debug-kernel
+NEEDS_lint := $(NEEDS_test) lint
+NEEDS_deb := reader deb
+NEEDS := $(filter-out none,$(foreach goal,$(or $(MAKECMDGOALS),all),$(or $(NEEDS_$(goal)),reader)))
+
+# make brings its makefiles up to date before anything else, so this runs first and once.
+.PHONY: FORCE
+scripts/build.mk: FORCE
+	@$(if $(findstring n,$(firstword -$(MAKEFLAGS))),:,scripts/setup) $(sort $(NEEDS))
+
+SOURCE_FOLDERS := $(wildcard examples include kmod lab scripts tests user)
+C_FILES = $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' ! -name '*.mod.c')
+KBUILD_FOLDERS = $(dir $(shell find $(SOURCE_FOLDERS) -name Kbuild))
+USER_SPACE_FILES = $(filter-out kmod/% $(KBUILD_FOLDERS:=%),$(filter %.c,$(C_FILES)))
+SHELL_FILES = $(shell grep -rlE '^#(!/bin/(ba)?sh| shellcheck shell=)' .ci $(SOURCE_FOLDERS))
+
+.PHONY: lint lint-format lint-shell lint-tidy lint-module bench
+lint: lint-format lint-shell lint-module lint-tidy
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-shell:
+	@shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_FILES)
+
+lint-module: kernels
+	$(call build_module,.,$(B)/lint,Kbuild kmod include)
+lint-module: export KBUILD_FLAGS := W=1 C=2 KCFLAGS=-Werror CF=-Wsparse-error
+
+lint-tidy:
+	@printf '%s\n' $(USER_SPACE_FILES) | xargs -P "$$(nproc)" -I{} \
+		clang-tidy --quiet {} -- -std=gnu11 -D_GNU_SOURCE -fno-caret-diagnostics \
+		$(USER_CFLAGS) -Itests -Ilab/plugin
+
+bench: all test-programs
+	@status=0; for benchmark in $(or $(T),scripts/bench/*.sh); do \
+		echo "== $$benchmark"; bash "$$benchmark" || status=1; done; exit $$status
