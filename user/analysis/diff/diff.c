@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
+#include "analysis/diff/match.h"
+#include "analysis/diff/noise.h"
+#include "analysis/order.h"
+#include "analysis/stacks.h"
+
+/* A pair of blocks with enough trips to be judged. */
+struct trial {
+	struct block_change *change;
+	struct batches batches[NR_SIDES];
+};
+
+/* A second pass over one capture, which sorts the trips of the judged blocks into batches. */
+struct pass {
+	const struct capture *capture;
+	enum side side;
+	GHashTable *trials; /* by site */
+};
+
+static unsigned int hash_site(const void *key)
+{
+	const struct site *site = key;
+
+	return site->start * 0x9e3779b1 + site->end;
+}
+
+static gboolean same_site(const void *left, const void *right)
+{
+	const struct site *a = left, *b = right;
+
+	return a->start == b->start && a->end == b->end && a->object == b->object &&
+	       a->core == b->core;
+}
+
+static void batch_stack(const struct sample *sample, uint64_t number, void *data)
+{
+	const struct pass *pass = data;
+	const struct branch *stack = sample->branches;
+	struct site site = { .core = capture_core(pass->capture, sample) };
+
+	if (!stack_is_timed(pass->capture, sample))
+		return;
+	for (uint32_t i = 0; i + 1 < sample->nr_branches; i++) {
+		struct location start;
+		struct trial *trial;
+
+		if (pair_fate(stack, i) != PAIR_TIMED)
+			continue;
+		start = capture_locate(pass->capture, sample, stack[i + 1].to);
+		site.object = start.object;
+		site.start = start.offset;
+		site.end = start.offset + (stack[i].from - stack[i + 1].to);
+		trial = g_hash_table_lookup(pass->trials, &site);
+		if (trial)
+			batches_add(&trial->batches[pass->side], number, branch_cycles(&stack[i]),
+				    trial->change->cut);
+	}
+}
+
+static bool batch_side(const struct diff *diff, enum side side, GArray *trials,
+		       const struct query *query, GError **error)
+{
+	g_autoptr(GHashTable) table = g_hash_table_new(hash_site, same_site);
+	struct pass pass = { diff->results[side]->captures->pdata[0], side, table };
+
+	for (size_t i = 0; i < trials->len; i++) {
+		struct trial *trial = &g_array_index(trials, struct trial, i);
+
+		g_hash_table_insert(table, (void *)&trial->change->blocks[side]->site, trial);
+	}
+	return stacks_visit(pass.capture, query, batch_stack, &pass, error);
+}
+
+/* Sets all that the histograms alone give. Returns whether the change is worth judging. */
+static bool measure(const struct diff *diff, struct block_change *change)
+{
+	const struct block *before = change->blocks[BEFORE], *after = change->blocks[AFTER];
+	enum side only = before ? BEFORE : AFTER;
+
+	change->low = change->high = change->p_value = NAN;
+	if (!before || !after) {
+		change->verdict = before ? VERDICT_GONE : VERDICT_NEW;
+		change->change = change->distance = NAN;
+		change->weight =
+			(double)change->blocks[only]->cycles.sum / diff->results[only]->cycles;
+		return false;
+	}
+	change_measure(change);
+	change->verdict = VERDICT_TOO_FEW;
+	change->weight = change->distance * before->cycles.count / diff->results[BEFORE]->cycles;
+	return MIN(before->cycles.count, after->cycles.count) >= DIFF_MIN_TRIPS;
+}
+
+static int rank_of(enum verdict verdict)
+{
+	if (verdict == VERDICT_GONE || verdict == VERDICT_NEW)
+		return 1;
+	return verdict_is_move(verdict) ? 0 : verdict;
+}
+
+static int compare_changes(const void *left, const void *right)
+{
+	const struct block_change *a = left, *b = right;
+
+	return ORDER(rank_of(a->verdict), rank_of(b->verdict)) ?: ORDER(b->weight, a->weight);
+}
+
+static bool compare(struct diff *diff, const struct query *query, GError **error)
+{
+	g_autoptr(GArray) trials = g_array_new(FALSE, FALSE, sizeof(struct trial));
+
+	diff->changes = match_blocks(diff->results);
+	for (size_t i = 0; i < diff->changes->len; i++) {
+		struct block_change *change = &g_array_index(diff->changes, struct block_change, i);
+
+		if (measure(diff, change))
+			g_array_append_val(trials, (struct trial){ .change = change });
+	}
+	if (!batch_side(diff, BEFORE, trials, query, error) ||
+	    !batch_side(diff, AFTER, trials, query, error))
+		return false;
+	for (size_t i = 0; i < trials->len; i++) {
+		struct trial *trial = &g_array_index(trials, struct trial, i);
+
+		change_judge(trial->change, trial->batches, trials->len);
+	}
+	g_array_sort(diff->changes, compare_changes);
+	for (size_t i = 0; i < diff->changes->len; i++)
+		diff->counts[g_array_index(diff->changes, struct block_change, i).verdict]++;
+	return true;
+}
+
+static struct result *read_side(const char *path, const struct query *query, GError **error)
+{
+	struct result *result = result_read(&path, 1, query, error);
+
+	if (result && !result->trips) {
+		g_set_error(error, CAPTURE_ERROR, 0, "%s has no timed trips to compare%s", path,
+			    result->branch_entries ? "" : ": no sample has a branch stack");
+		g_clear_pointer(&result, result_free);
+	}
+	if (result)
+		result_name(result, 0);
+	return result;
+}
+
+struct diff *diff_read(const char *before, const char *after, const struct query *query,
+		       GError **error)
+{
+	struct diff *diff = g_new0(struct diff, 1);
+
+	diff->results[BEFORE] = read_side(before, query, error);
+	if (diff->results[BEFORE])
+		diff->results[AFTER] = read_side(after, query, error);
+	if (!diff->results[AFTER] || !compare(diff, query, error))
+		g_clear_pointer(&diff, diff_free);
+	return diff;
+}
+
+void diff_free(struct diff *diff)
+{
+	g_clear_pointer(&diff->changes, g_array_unref);
+	g_clear_pointer(&diff->results[BEFORE], result_free);
+	g_clear_pointer(&diff->results[AFTER], result_free);
+	g_free(diff);
+}
+
+size_t diff_regressions(const struct diff *diff, double threshold)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < diff->changes->len; i++) {
+		const struct block_change *change =
+			&g_array_index(diff->changes, struct block_change, i);
+
+		count += change->verdict == VERDICT_SLOWER && change->change > threshold;
+	}
+	return count;
+}
