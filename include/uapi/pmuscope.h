@@ -25,6 +25,8 @@
  * START, PAUSE, RESUME, STOP
  *		request: FD
  *		When PAUSE or STOP returns, every record taken so far is in the rings.
+ * RETUNE	Changes periods while RUNNING or PAUSED. Each counter that changes starts a new period.
+ *		request: FD, SET... as configured, but for the PERIOD and DITHER of sampling counters
  * READ		Totals so far; it also flushes that CPU's ring. It still works once ENDED.
  *		request: FD, CPU
  *		reply:   STATE, END_REASON, STATS, TOTALS..., [HANDLER_TIMES]
@@ -46,7 +48,8 @@
  *
  * With PID, only that process counts: its threads, and the children it forks from then on. Without
  * CAP_SYS_PTRACE, it must be a process that the caller could trace, and one that gains privilege by
- * exec is dropped. Without PID, everything on CPUS counts.
+ * exec is dropped. Without PID, everything on CPUS counts. Records that hold registers need
+ * CAP_SYS_PTRACE too, unless there is a PID and only user mode is sampled.
  *
  * Rings
  * =====
@@ -71,8 +74,8 @@
  * =======
  * All records of a span are record_size bytes long.
  *
- * PMUSCOPE_ENTRY_PEBS holds the hardware's own records, in the CPU's PEBS format. Formats 0 to 3
- * have no LBR group: with PMUSCOPE_GROUP_LBR, each is followed by the stack as the PMI found it,
+ * PMUSCOPE_ENTRY_PEBS holds the hardware's own records, in the CPU's PEBS format. Only adaptive
+ * PEBS has an LBR group: elsewhere, with PMUSCOPE_GROUP_LBR, each is followed by the stack as the PMI found it,
  * LBR_ENTRIES triples of from, to and info (zeros if a later record shares the PMI).
  *
  * PMUSCOPE_ENTRY_PMI holds records that the module wrote, laid out as adaptive PEBS (format 4) on
@@ -123,6 +126,7 @@ enum pmuscope_command {
 	PMUSCOPE_CMD_READ,
 	PMUSCOPE_CMD_PLAN,
 	PMUSCOPE_CMD_STATE,
+	PMUSCOPE_CMD_RETUNE,
 };
 
 enum pmuscope_attr {
@@ -396,7 +400,8 @@ struct pmuscope_entry {
 	__u32 tid;
 	struct pmuscope_instant begin; /* before the span's first record */
 	struct pmuscope_instant end;   /* after its last; the time of a loss */
-	__u64 spare;
+	__u32 generation; /* how many RETUNEs came before the span */
+	__u32 spare;
 };
 
 #define PMUSCOPE_RDPMC_LIVE   (1U << 0) /* clear while paused, and once ended */

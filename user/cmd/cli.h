@@ -30,9 +30,9 @@ struct command {
 };
 
 /* Makes a command known to main(), which finds all of them in one linker section. */
-#define COMMAND(command)                                     \
-	static const struct command *const command##_pointer \
-		__attribute__((used, section("commands"))) = &(command)
+#define COMMAND(name)                                     \
+	static const struct command *const name##_pointer \
+		__attribute__((used, section("commands"))) = &(name)
 
 extern const struct command *cli_command;
 
