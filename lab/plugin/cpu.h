@@ -1,0 +1,208 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One emulated CPU. Only its own thread writes to it. */
+#pragma once
+
+#include "block.h"
+#include "settings.h"
+
+#define MAX_CPUS      8
+#define MAX_LBR_DEPTH 32
+
+/* IA32_PERF_GLOBAL_STATUS, above the counters' bits */
+#define STATUS_METRICS	       BIT(48)
+#define STATUS_LBR_FROZEN      BIT(58)
+#define STATUS_COUNTERS_FROZEN BIT(59)
+#define STATUS_THRESHOLD       BIT(62)
+
+/* IA32_DEBUGCTL */
+#define DEBUGCTL_LBR		 BIT(0)
+#define DEBUGCTL_FREEZE_LBR	 BIT(11)
+#define DEBUGCTL_FREEZE_COUNTERS BIT(12)
+
+/* How far the CPU may run before something could be due, in four units. */
+enum gauge {
+	ROOM_INSTRUCTIONS,
+	ROOM_ACCESSES,
+	ROOM_BRANCHES,
+	ROOM_CYCLES,
+	GAUGES
+};
+
+/* The order is the interface of the tally leaf. */
+enum tally_item {
+	TALLY_USER_INSTRUCTIONS,
+	TALLY_KERNEL_INSTRUCTIONS,
+	TALLY_TIMER_INSTRUCTIONS,
+	TALLY_USER_CYCLES,
+	TALLY_KERNEL_CYCLES,
+	TALLY_USER_L1_MISSES,
+	TALLY_USER_L2_MISSES,
+	TALLY_USER_L3_MISSES,
+	TALLY_USER_MISPREDICTS,
+	TALLY_MSR_ACCESSES,
+	TALLY_PMIS,
+	TALLY_OVERFLOWS,
+	TALLY_PEBS_WRITTEN,
+	TALLY_PEBS_DROPPED,
+	TALLY_NMI_INSTRUCTIONS,
+	TALLY_TIMER_CYCLES,
+	TALLY_ITEMS
+};
+
+/* Why a trip took more than a cycle an instruction, in the order of the truth file. */
+enum cause {
+	CAUSE_MISPREDICT,
+	CAUSE_L2,
+	CAUSE_L3,
+	CAUSE_DRAM,
+	CAUSE_OTHER, /* PEBS assists and the kernel */
+	CAUSES
+};
+
+struct counter {
+	u64 value, written;
+	u64 select; /* a fixed counter's is made up from IA32_FIXED_CTR_CTRL */
+	struct event event;
+	u64 plus, minus; /* signals, after CMASK, INV and edge */
+	unsigned int weight, divisor, remainder;
+	enum gauge gauge;
+	bool armed; /* the next event writes a PEBS record */
+	unsigned int records_due;
+	s64 unlogged; /* events since the last LBR entry, less those not yet counted */
+};
+
+struct counters {
+	struct counter all[FIXED + MAX_FIXED];
+	u64 global_ctrl, fixed_ctrl, status;
+	u64 offcore[2], frontend, latency_threshold;
+	u64 enabled[RINGS]; /* by their own controls */
+	u64 logged;
+	s64 metrics[STALL_OTHER + 1]; /* cycles of each kind since IA32_PERF_METRICS was written */
+};
+
+struct pebs {
+	u64 ds_area, enable_msr, data_cfg;
+	u64 enable, due; /* counters */
+	u64 index_at_threshold;
+};
+
+struct lbr_entry {
+	u64 from, to, info;
+};
+
+struct lbr {
+	u8 recorded[RINGS]; /* kinds of branch, by the ring that they end in; none while stopped */
+	bool call_stack;
+	bool timed; /* recording has not stopped since the newest entry */
+	u64 top, depth, slot_mask, updated_at;
+	u64 debugctl, select, control;
+	bool debugctl_read, stopped_by_pmi;
+	struct lbr_entry entries[MAX_LBR_DEPTH];
+};
+
+/* What an interrupt pushes. */
+struct frame {
+	u64 rip, cs, rflags, rsp;
+};
+
+struct pmi {
+	bool pending, held, sent;
+	unsigned int skid;
+	u64 global_ctrl; /* before the latest one froze it */
+	u64 due_at;	 /* in retired instructions */
+	bool foreign_sent;
+};
+
+/* The NMI being handled. */
+struct nmi {
+	bool active, is_pmi, is_foreign, back_to_back, unclaimed;
+	struct frame frame;
+	u64 began_at, ended_at;
+	u64 unacknowledged, global_ctrl;
+	bool revived; /* it turned on counters that the interrupted code had turned off */
+	unsigned int without_progress, foreign_claimed;
+};
+
+/* The first memory access of the latest instruction that made one. */
+struct access {
+	const struct insn *insn;
+	u64 address;
+	enum level level;
+	unsigned int latency;
+	bool tlb_miss;
+};
+
+struct cache {
+	u64 *lines; /* each set from most to least recently used */
+	unsigned int sets, ways;
+};
+
+struct predictor;
+struct trip;
+
+struct cpu {
+	const struct block *block; /* running, and not yet counted */
+	u64 block_address;
+	s64 room[GAUGES];
+	u64 clock, retired, idle_checked_at;
+	u64 penalty, penalty_from; /* of a mispredict, which the next instruction pays */
+	u64 ip; /* of the instruction that retired last, or that the lab is executing */
+	u64 not_an_interrupt; /* reaching this handler's address is no new delivery */
+	enum ring ring;
+	s64 signals[SIGNALS]; /* since the counters were last brought up to date */
+	struct access access;
+	u64 address_space, last_miss_at;
+	struct cache l1, l2, tlb;
+	struct predictor *predictor;
+	struct vcpu vcpu;
+	unsigned int steps_left;
+	const struct frame
+		*interrupted; /* holds RIP, RSP and RFLAGS while an interrupt is entered */
+	bool in_timer, leaving_handler;
+
+	const struct core *core;
+	struct lbr lbr;
+	struct counters counters;
+	struct pebs pebs;
+	struct pmi pmi;
+	struct nmi nmi;
+	u64 misc_enable;
+	GHashTable *msrs;
+	struct {
+		char *message;
+		u64 ip, rsp;
+	} faulted; /* an MSR access whose #GP is being handled */
+
+	GRand *random;
+	struct trip *trip;
+	u64 tally[TALLY_ITEMS];
+} __attribute__((aligned(LINE_SIZE)));
+
+extern struct cpu cpus[MAX_CPUS];
+extern unsigned int cpu_count;
+
+#define for_each_cpu(cpu) for (struct cpu *cpu = cpus; cpu < cpus + cpu_count; cpu++)
+
+static inline unsigned int cpu_index(const struct cpu *cpu)
+{
+	return cpu - cpus;
+}
+
+/* From 0 to max. */
+static inline unsigned int cpu_random(struct cpu *cpu, unsigned int max)
+{
+	return g_rand_int_range(cpu->random, 0, max + 1);
+}
+
+static inline void cpu_spend(struct cpu *cpu, enum signal signal, u64 cycles)
+{
+	cpu->signals[signal] += cycles;
+	cpu->clock += cycles;
+	cpu->room[ROOM_CYCLES] -= cycles;
+}
+
+/* Makes the next block look at what is due. */
+static inline void cpu_request_attention(struct cpu *cpu)
+{
+	cpu->room[ROOM_INSTRUCTIONS] = -1;
+}

@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the plugin's files offer each other. */
+#pragma once
+
+#include "cpu.h"
+
+/* plugin.c: blocks are instrumented only while something needs the cycle model. */
+bool model_is_running(void);
+/* Returns if it runs; otherwise starts it and has the CPU execute its instruction again. */
+void model_require(struct cpu *cpu);
+void model_stop_if_idle(u64 instructions);
+
+/* execute.c: from blocks to signals. */
+void execute_block(unsigned int index, void *block);
+void execute_until(struct cpu *cpu, u64 address, bool faulted);
+void execute_emulated(struct cpu *cpu, u64 extra_cycles);
+void execute_settle(struct cpu *cpu);
+
+/* intercept.c: the instructions that the lab executes or watches. */
+void intercept_attach(struct qemu_insn *insn);
+
+/* interrupts.c */
+void interrupt_table_loaded(struct cpu *cpu, u64 descriptor);
+void interrupt_table_read(struct cpu *cpu);
+int interrupt_vector_at(u64 address);
+void interrupt_enter(struct cpu *cpu, int vector, u64 handler, u64 rsp);
+void interrupt_return(struct cpu *cpu);
+void interrupt_returned(struct cpu *cpu);
+
+/* memory.c: the caches. */
+void memory_init(struct cpu *cpu);
+void memory_access(unsigned int index, u32 info, u64 address, void *insn);
+void memory_fill(struct cpu *cpu, u64 address, size_t size);
+void memory_switch_space(struct cpu *cpu);
+unsigned int memory_longest_stall(void);
+unsigned int jittered(struct cpu *cpu, unsigned int cycles);
+
+/* predictor.c */
+struct predictor *predictor_new(void);
+bool predictor_misses(struct cpu *cpu, const struct block *block, enum branch kind, u64 next,
+		      u64 to);
+
+/* counters.c, controls.c and extras.c */
+void counters_count(struct cpu *cpu, u64 which);
+void counters_limit_room(struct cpu *cpu);
+u64 counters_running(const struct cpu *cpu);
+void counter_program(struct cpu *cpu, unsigned int index);
+unsigned int counter_take_logged(struct cpu *cpu, unsigned int index);
+const char *counter_name(unsigned int index);
+void controls_define(struct cpu *cpu);
+void controls_reset(struct cpu *cpu);
+bool controls_need_model(const struct cpu *cpu);
+void extras_define(struct cpu *cpu);
+void metrics_count(struct cpu *cpu);
+u64 metrics_read(const struct cpu *cpu);
+
+/* pmi.c */
+void pmi_raise(struct cpu *cpu);
+bool pmi_deliver_if_due(struct cpu *cpu);
+void pmi_send_foreign_nmi(struct cpu *cpu);
+bool pmi_is_masked(void);
+
+/* handler.c: checks on the guest's NMI handler. */
+void handler_enter(struct cpu *cpu, const struct frame *frame);
+void handler_leave(struct cpu *cpu);
+void handler_acknowledges(struct cpu *cpu, u64 bits);
+void handler_check_progress(struct cpu *cpu);
+void handler_check_stopped(struct cpu *cpu, const char *msr);
+
+/* pebs.c, pebs_record.c and paging.c */
+#define PEBS_MAX_WORDS (4 + 4 + 18 + 32 + 3 * MAX_LBR_DEPTH + 2 + MAX_GENERAL + MAX_FIXED + 2)
+void pebs_define(struct cpu *cpu);
+void pebs_check_start(struct cpu *cpu);
+bool pebs_is_precise(const struct cpu *cpu, unsigned int index);
+void pebs_trigger(struct cpu *cpu, unsigned int index);
+u64 pebs_write_records(struct cpu *cpu);
+size_t pebs_build_record(struct cpu *cpu, u64 counters, u64 record[static PEBS_MAX_WORDS]);
+const char *paging_copy(struct cpu *cpu, u64 address, void *buffer, size_t size, bool write);
+
+/* lbr.c and lbr_msrs.c */
+void lbr_define(struct cpu *cpu);
+void lbr_configure(struct cpu *cpu);
+bool lbr_is_enabled(const struct cpu *cpu);
+void lbr_record(struct cpu *cpu, enum branch kind, u64 from, u64 to, bool mispredicted);
+struct lbr_entry *lbr_entry(struct cpu *cpu, unsigned int age);
+void lbr_clear(struct cpu *cpu);
+void lbr_freeze(struct cpu *cpu);
+void lbr_debug_exception(struct cpu *cpu);
+
+/* cpuid.c */
+void cpuid_define(struct cpu *cpu);
+void cpuid_answer(struct cpu *cpu, u32 leaf, u32 subleaf, u32 out[static 4]);
+
+/* tally.c */
+bool tally_owns_leaf(u32 leaf);
+void tally_answer(struct cpu *cpu, u32 leaf, u32 subleaf, u32 out[static 4]);
+void tally_count(struct cpu *cpu);
+bool tally_is_open(void);
+
+/* truth.c */
+void truth_init(struct cpu *cpu);
+void truth_blame(struct cpu *cpu, enum cause cause, u64 ip, u64 cycles);
+void truth_end_trip(struct cpu *cpu, u64 start, u64 end, u64 duration);
+void truth_write(const char *last_line);
+
+/* report.c */
+void G_GNUC_PRINTF(3, 4) mistake(struct cpu *cpu, const char *name, const char *format, ...);
+char *G_GNUC_PRINTF(3, 4)
+	mistake_describe(struct cpu *cpu, const char *name, const char *format, ...);
+void mistake_report(char *message);
+void G_GNUC_PRINTF(2, 3) trace(struct cpu *cpu, const char *format, ...);

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The layouts of PEBS records. Registers are as the sampled instruction left them. */
+#include "lab.h"
+#include "msr.h"
+
+#define GROUP_MEMORY   BIT(0)
+#define GROUP_GPRS     BIT(1)
+#define GROUP_XMMS     BIT(2)
+#define GROUP_LBRS     BIT(3)
+#define GROUP_COUNTERS BIT(4)
+#define GROUP_METRICS  BIT(5)
+#define XMMS	       16
+#define STORE_HIT_L1   1
+
+struct builder {
+	struct cpu *cpu;
+	u64 *next;
+	GString *trace; /* or NULL */
+};
+
+static void put(struct builder *builder, const char *name, u64 value)
+{
+	*builder->next++ = value;
+	if (builder->trace && name)
+		g_string_append_printf(builder->trace, " %s=%#" PRIx64, name, value);
+}
+
+static void put_registers(struct builder *builder, const u8 order[static 8])
+{
+	static const char *const names[GPRS] = { "rax", "rcx", "rdx", "rbx", "rsp", "rbp",
+						 "rsi", "rdi", "r8",  "r9",  "r10", "r11",
+						 "r12", "r13", "r14", "r15" };
+	struct vcpu *vcpu = &builder->cpu->vcpu;
+	const struct frame *frame = builder->cpu->interrupted;
+
+	put(builder, "rflags", frame ? frame->rflags : qemu_register(vcpu, RFLAGS));
+	put(builder, "rip", frame ? frame->rip : *vcpu->rip);
+	for (int i = 0; i < GPRS; i++) {
+		int n = i < 8 ? order[i] : i;
+
+		put(builder, names[n], frame && n == RSP ? frame->rsp : vcpu->gpr[n]);
+	}
+}
+
+static bool has_trait(const struct cpu *cpu, u64 counters, enum event_trait trait)
+{
+	for_each_bit(index, counters)
+		if (cpu->counters.all[index].event.trait == trait)
+			return true;
+	return false;
+}
+
+static u64 latency_source(const struct cpu *cpu)
+{
+	const struct data_source_format *format = cpu->core->data_source;
+	const struct access *access = &cpu->access;
+
+	return format->code[access->level] | (u64)access->tlb_miss << format->tlb_miss_bit |
+	       (u64)access->insn->locked << format->locked_bit;
+}
+
+/* Only the latency events give a source and a latency; the others, an address. */
+static void put_memory(struct builder *builder, u64 counters)
+{
+	const struct cpu *cpu = builder->cpu;
+	const struct access *access = &cpu->access;
+	bool load = has_trait(cpu, counters, LOAD_LATENCY);
+	u64 source = 0, latency = 0;
+
+	if (access->insn && (load || has_trait(cpu, counters, STORE_LATENCY))) {
+		latency = access->level == L1 ? settings.latency[L1] : access->latency;
+		if (cpu->core->features & SPLIT_LATENCY)
+			latency = latency << 32 | (load ? latency + 1 : 1);
+		if (!load || !(cpu->core->features & NEEDS_AUXILIARY) ||
+		    has_trait(cpu, counters_running(cpu), AUXILIARY))
+			source = latency_source(cpu);
+	} else if (access->insn && access->insn->stores && access->level == L1) {
+		source = STORE_HIT_L1;
+	}
+	put(builder, "address", access->insn ? access->address : 0);
+	put(builder, "source", source);
+	put(builder, "latency", latency);
+}
+
+static void put_fixed_record(struct builder *builder, u64 counters, unsigned int format)
+{
+	struct cpu *cpu = builder->cpu;
+
+	put_registers(builder, (const u8[]){ 0, 3, 1, 2, 6, 7, 5, 4 });
+	if (format >= 1) {
+		put(builder, "status", format >= 3 ? counters : cpu->counters.status | counters);
+		put_memory(builder, counters);
+	}
+	if (format >= 2) {
+		put(builder, "ip", cpu->ip);
+		put(builder, "tsx", 0);
+	}
+	if (format >= 3)
+		put(builder, "tsc", qemu_tsc(&cpu->vcpu));
+}
+
+static void put_xmms(struct builder *builder)
+{
+	for (int n = 0; n < XMMS; n++, builder->next += 2) {
+		qemu_xmm(&builder->cpu->vcpu, n, builder->next);
+		if (builder->trace)
+			g_string_append_printf(builder->trace, " xmm%d=0x%016" PRIx64 "%016" PRIx64,
+					       n, builder->next[1], builder->next[0]);
+	}
+}
+
+static void put_lbrs(struct builder *builder, unsigned int count)
+{
+	for (unsigned int age = 0; age < count; age++) {
+		struct lbr_entry entry = { 0 };
+
+		if (age < builder->cpu->lbr.depth)
+			entry = *lbr_entry(builder->cpu, age);
+		put(builder, "from", entry.from);
+		put(builder, "to", entry.to);
+		put(builder, "info", entry.info);
+	}
+}
+
+static void put_counters(struct builder *builder, u64 groups)
+{
+	u64 counters = groups & GROUP_COUNTERS ?
+			       FIELD(groups, 47, 32) | FIELD(groups, 55, 48) << FIXED :
+			       0;
+
+	put(builder, "snapshot", counters);
+	put(builder, NULL, groups & GROUP_METRICS ? 0x3 : 0);
+	for_each_bit(index, counters)
+		put(builder, counter_name(index), builder->cpu->counters.all[index].value);
+	if (groups & GROUP_METRICS) {
+		put(builder, "slots", builder->cpu->counters.all[FIXED + 3].value);
+		put(builder, "metrics", metrics_read(builder->cpu));
+	}
+}
+
+static u64 groups_for(const struct cpu *cpu, u64 counters)
+{
+	for_each_bit(index, counters)
+		if (cpu->counters.all[index].select & SELECT_ADAPTIVE)
+			return cpu->pebs.data_cfg;
+	return 0;
+}
+
+static void put_adaptive_record(struct builder *builder, u64 counters)
+{
+	struct cpu *cpu = builder->cpu;
+	u64 groups = groups_for(cpu, counters), *header = builder->next++;
+	u64 retire_latency =
+		1 + (cpu->access.insn && cpu->access.insn->loads ? cpu->access.latency : 0);
+
+	put(builder, "ip", cpu->ip);
+	put(builder, "counters", counters);
+	put(builder, "tsc", qemu_tsc(&cpu->vcpu));
+	if (groups & GROUP_MEMORY) {
+		put_memory(builder, counters);
+		put(builder, "tsx", 0);
+	}
+	if (groups & GROUP_GPRS)
+		put_registers(builder, (const u8[]){ 0, 1, 2, 3, 4, 5, 6, 7 });
+	if (groups & GROUP_XMMS)
+		put_xmms(builder);
+	if (groups & GROUP_LBRS)
+		put_lbrs(builder, MIN(FIELD(groups, 31, 24) + 1, MAX_LBR_DEPTH));
+	if (groups & (GROUP_COUNTERS | GROUP_METRICS))
+		put_counters(builder, groups);
+	*header = (u32)groups | (builder->next - header) * sizeof(u64) << 48;
+	if (cpu->core->capabilities & CAP_RETIRE_LATENCY)
+		*header |= retire_latency << 32;
+}
+
+/* Returns its size in bytes. */
+size_t pebs_build_record(struct cpu *cpu, u64 counters, u64 record[static PEBS_MAX_WORDS])
+{
+	g_autoptr(GString) fields = settings.trace ? g_string_new(NULL) : NULL;
+	struct builder builder = { cpu, record, fields };
+	size_t size;
+
+	if (core_has_adaptive_pebs(cpu->core))
+		put_adaptive_record(&builder, counters);
+	else
+		put_fixed_record(&builder, counters, CAP_PEBS_FORMAT(cpu->core->capabilities));
+	size = (builder.next - record) * sizeof(u64);
+	if (fields)
+		trace(cpu, "pebs size=%zu%s", size, fields->str);
+	return size;
+}

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "profiles.h"
+#include "settings.h"
+
+#define COUNTERS(general, fixed) ((BIT(general) - 1) | (u64)(fixed) << FIXED)
+
+static const struct data_source_format big_core_source = { { 1, 3, 4, 0xa }, 4, 5 };
+static const struct data_source_format lion_cove_source = { { 1, 5, 8, 0x11 }, 10, 11 };
+static const struct data_source_format gracemont_source = { { 1, 3, 4, 0xa }, 5, 4 };
+static const struct data_source_format skymont_source = { { 1, 3, 4, 0xa }, 6, 5 };
+
+static const struct core no_pmu = { 0 };
+
+static const struct core p6 = {
+	.width = 40,
+	.counters = COUNTERS(2, 0),
+	.events = p6_events,
+	.constraints = p6_constraints,
+};
+
+static const struct core core2 = {
+	.version = 2,
+	.width = 40,
+	.slots = 4,
+	.counters = COUNTERS(2, 0x7),
+	.pebs_counters = 0x1,
+	.capabilities = 0xc2,
+	.features = MELTDOWN,
+	.lbr_depth = 4,
+	.events = core2_events,
+	.constraints = core2_constraints,
+};
+
+static const struct core haswell = {
+	.version = 3,
+	.width = 48,
+	.slots = 4,
+	.counters = COUNTERS(4, 0x7),
+	.pebs_counters = 0xf,
+	.capabilities = 0x32c4,
+	.features = LATE_ACK | MELTDOWN,
+	.lbr_depth = 16,
+	.offcore_bits = 0x3fffff8fff,
+	.data_source = &big_core_source,
+	.events = haswell_events,
+	.constraints = haswell_constraints,
+};
+
+static const struct core skylake = {
+	.version = 4,
+	.width = 48,
+	.slots = 4,
+	.counters = COUNTERS(4, 0x7),
+	.pebs_counters = 0xf,
+	.capabilities = 0x33c5,
+	.features = LATE_ACK | LBR_REPEATS | MELTDOWN,
+	.lbr_depth = 32,
+	.offcore_bits = 0x3fffff8fff,
+	.frontend_bits = 0x7fff17,
+	.data_source = &big_core_source,
+	.events = skylake_events,
+	.constraints = skylake_constraints,
+};
+
+static const struct core icelake = {
+	.version = 5,
+	.width = 48,
+	.slots = 5,
+	.counters = COUNTERS(8, 0xf),
+	.pebs_counters = COUNTERS(8, 0xf),
+	.precise_counters = BIT(FIXED),
+	.capabilities = 0xf4c5,
+	.features = METRICS | LATE_ACK,
+	.lbr_depth = 32,
+	.offcore_bits = 0x3fffffbfff,
+	.frontend_bits = 0x7fff17,
+	.data_source = &big_core_source,
+	.events = icelake_events,
+	.constraints = icelake_constraints,
+};
+
+static const struct core tremont = {
+	.version = 5,
+	.width = 48,
+	.slots = 4,
+	.counters = COUNTERS(4, 0x7),
+	.pebs_counters = COUNTERS(4, 0x7),
+	.precise_counters = BIT(0) | BIT(FIXED),
+	.capabilities = 0x74c7,
+	.features = LATE_ACK,
+	.lbr_depth = 32,
+	.offcore_bits = 0x800ff0ffffff9fff,
+	.events = tremont_events,
+};
+
+#define GOLDEN_COVE                                                                               \
+	.version = 5, .width = 48, .slots = 6, .counters = COUNTERS(8, 0xf),                      \
+	.pebs_counters = COUNTERS(8, 0xf), .precise_counters = BIT(0) | BIT(FIXED),               \
+	.features = METRICS | LATE_ACK | SPLIT_LATENCY | NEEDS_AUXILIARY, .lbr_depth = 32,        \
+	.offcore_bits = 0x3fffffffff, .frontend_bits = 0x7fff1f, .data_source = &big_core_source, \
+	.events = golden_cove_events, .constraints = golden_cove_constraints
+
+static const struct core sapphire_rapids = { GOLDEN_COVE, .capabilities = 0xf4ff };
+static const struct core golden_cove = { GOLDEN_COVE, .capabilities = 0x74ff,
+					 .hybrid_type = 0x40000001 };
+
+static const struct core gracemont = {
+	.version = 5,
+	.width = 48,
+	.slots = 5,
+	.counters = COUNTERS(6, 0x7),
+	.pebs_counters = COUNTERS(6, 0x7),
+	.precise_counters = BIT(0) | BIT(FIXED),
+	.capabilities = 0x74ff,
+	.features = LATE_ACK | SPLIT_LATENCY,
+	.lbr_depth = 32,
+	.offcore_bits = 0x3fffffffff,
+	.hybrid_type = 0x20000001,
+	.data_source = &gracemont_source,
+	.events = gracemont_events,
+	.constraints = gracemont_constraints,
+};
+
+#define LION_COVE                                                                              \
+	.version = 6, .width = 48, .slots = 8, .counters = COUNTERS(10, 0xf), .lbr_depth = 32, \
+	.offcore_bits = 0xfffffffffff, .frontend_bits = 0xffff1f, .events = lion_cove_events,  \
+	.constraints = lion_cove_constraints
+
+static const struct core lion_cove = {
+	LION_COVE,
+	.pebs_counters = COUNTERS(10, 0xf),
+	.precise_counters = BIT(0) | BIT(1) | BIT(FIXED),
+	.capabilities = 0x2f6ff,
+	.features = METRICS | LATE_ACK | SPLIT_LATENCY | LBR_LOGGING | EXTENDED_LEAF,
+	.hybrid_type = 0x40000003,
+	.data_source = &lion_cove_source,
+};
+
+static const struct core skymont = {
+	.version = 6,
+	.width = 48,
+	.slots = 8,
+	.counters = COUNTERS(8, 0x77),
+	.pebs_counters = COUNTERS(8, 0x77),
+	.precise_counters = BIT(0) | BIT(FIXED),
+	.capabilities = 0x276ff,
+	.features = LATE_ACK | SPLIT_LATENCY | LBR_LOGGING | EXTENDED_LEAF,
+	.lbr_depth = 32,
+	.offcore_bits = 0x800ff3ffffffffff,
+	.hybrid_type = 0x20000003,
+	.data_source = &skymont_source,
+	.events = skymont_events,
+	.constraints = gracemont_constraints,
+};
+
+/* It announces PEBS format 9, which nobody can know, so any attempt to use PEBS faults. */
+static const struct core future = { LION_COVE, .capabilities = 0x79ff, .features = EXTENDED_LEAF };
+
+static const struct profile profiles[] = {
+	{ "p6", 0x0b, { 0 }, { &p6 } },
+	{ "core2", 0x17, { 0x07280202, 0, 0, 0x503 }, { &core2 } },
+	{ "haswell", 0x3c, { 0x07300403, 0, 0, 0x603 }, { &haswell } },
+	{ "skylake", 0x5e, { 0x07300404, 0, 0, 0x603 }, { &skylake } },
+	{ "icelake", 0x6a, { 0x08300805, 0, 0xf, 0x8604 }, { &icelake } },
+	{ "tremont", 0x86, { 0x07300405, 0, 0x7, 0x8603 }, { &tremont } },
+	{ "sapphirerapids", 0x8f, { 0x08300805, 0, 0xf, 0x8604 }, { &sapphire_rapids } },
+	{ "alderlake", 0x97, { 0x07300605, 0, 0x7, 0x8603 }, { &golden_cove, &gracemont } },
+	{ "arrowlake", 0xc6, { 0x0d300806, 0x280, 0x7, 0x8603 }, { &lion_cove, &skymont } },
+	{ "future", 0xf4, { 0x08300806, 0, 0xf, 0x8604 }, { &future } },
+	{ "nopmu", 0x6a, { 0 }, { &no_pmu } },
+	{ "amd", 0, { 0 }, { &no_pmu } },
+};
+
+const struct profile *profile_find(const char *name, GError **error)
+{
+	g_autoptr(GString) known = g_string_new(NULL);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(profiles); i++) {
+		if (g_str_equal(profiles[i].name, name))
+			return &profiles[i];
+		g_string_append_printf(known, " %s", profiles[i].name);
+	}
+	g_set_error(error, SETTINGS_ERROR, 0, "no CPU is named '%s'; there are:%s", name,
+		    known->str);
+	return NULL;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The plugin's arguments, and the constants of the cycle model. */
+#pragma once
+
+#include <stdio.h>
+#include "profiles.h"
+
+#define SETTINGS_ERROR g_quark_from_static_string("pmuscope-lab")
+
+enum cost {
+	COST_NMI,
+	COST_RDMSR,
+	COST_WRMSR,
+	COST_PEBS_ASSIST,
+	COST_PEBS_LINE,
+	COSTS
+};
+
+struct settings {
+	const struct profile *profile;
+	FILE *faults, *trace, *truth;
+	u64 seed;
+	u64 cache_kib[DRAM], latency[LEVELS], mispredict_penalty;
+	u64 cost[COSTS];
+	u64 jitter, overlap; /* percent */
+	u64 skid, lbr_glitches, firmware_counter, keep_going;
+};
+
+extern struct settings settings;
+
+bool settings_parse(int argc, char **argv, GError **error);

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The lab's own counts, which the guest reads through CPUID leaves that no processor has. */
+#include "lab.h"
+
+enum {
+	LEAF_COMMAND = 0x4c414200,
+	LEAF_ITEM,
+	LEAF_COST
+};
+
+enum {
+	OPEN_WINDOW,
+	CLOSE_WINDOW,
+	SEND_NMI
+};
+
+static bool window_open;
+static u64 at_open[TALLY_ITEMS], at_close[TALLY_ITEMS];
+
+bool tally_is_open(void)
+{
+	return window_open;
+}
+
+void tally_count(struct cpu *cpu)
+{
+	const s64 *signals = cpu->signals;
+	u64 *tally = cpu->tally, cycles = signals_sum(signals, CYCLES);
+
+	if (cpu->ring == USER) {
+		tally[TALLY_USER_INSTRUCTIONS] += signals[INSTRUCTION];
+		tally[TALLY_USER_CYCLES] += cycles;
+		for (enum level level = L2; level < LEVELS; level++)
+			tally[TALLY_USER_L1_MISSES + level - L2] +=
+				signals_sum(signals, LOADS_FROM(level));
+		tally[TALLY_USER_MISPREDICTS] += signals_sum(signals, MISPREDICTS);
+		return;
+	}
+	tally[TALLY_KERNEL_INSTRUCTIONS] += signals[INSTRUCTION];
+	tally[TALLY_KERNEL_CYCLES] += cycles;
+	if (cpu->nmi.active) {
+		tally[TALLY_NMI_INSTRUCTIONS] += signals[INSTRUCTION];
+	} else if (cpu->in_timer) {
+		tally[TALLY_TIMER_INSTRUCTIONS] += signals[INSTRUCTION];
+		tally[TALLY_TIMER_CYCLES] += cycles;
+	}
+}
+
+/* A CPU that is busy meanwhile is read as of its last interrupt or system call. */
+static u64 total(enum tally_item item)
+{
+	u64 sum = 0;
+
+	for_each_cpu(cpu)
+		sum += __atomic_load_n(&cpu->tally[item], __ATOMIC_RELAXED);
+	return sum;
+}
+
+static void snapshot(u64 *items)
+{
+	for (int item = 0; item < TALLY_ITEMS; item++)
+		items[item] = total(item);
+}
+
+static void obey(struct cpu *cpu, u32 command)
+{
+	if (command == OPEN_WINDOW) {
+		model_require(cpu);
+		snapshot(at_open);
+		window_open = true;
+	} else if (command == CLOSE_WINDOW && window_open) {
+		snapshot(at_close);
+		window_open = false;
+		truth_write("# end of window\n");
+	} else if (command == SEND_NMI) {
+		model_require(cpu);
+		pmi_send_foreign_nmi(cpu);
+	}
+}
+
+bool tally_owns_leaf(u32 leaf)
+{
+	return leaf >= LEAF_COMMAND && leaf <= LEAF_COST;
+}
+
+void tally_answer(struct cpu *cpu, u32 leaf, u32 subleaf, u32 out[static 4])
+{
+	u64 value = 0;
+
+	if (leaf == LEAF_COMMAND)
+		obey(cpu, subleaf);
+	else if (leaf == LEAF_ITEM && subleaf < TALLY_ITEMS)
+		value = (window_open ? total(subleaf) : at_close[subleaf]) - at_open[subleaf];
+	else if (leaf == LEAF_COST && subleaf < COSTS)
+		value = settings.cost[subleaf];
+	out[0] = value;
+	out[3] = value >> 32;
+}
