@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Talks to the lab through its CPUID leaves, which docs/lab-model.md describes. */
+#include <cpuid.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+	LEAF_COMMAND = 0x4c414200,
+	LEAF_ITEM
+};
+
+enum {
+	OPEN_WINDOW,
+	CLOSE_WINDOW,
+	SEND_NMI
+};
+
+static const char *const items[] = {
+	"user_instructions",
+	"kernel_instructions",
+	"timer_instructions",
+	"user_cycles",
+	"kernel_cycles",
+	"user_l1_misses",
+	"user_l2_misses",
+	"user_l3_misses",
+	"user_mispredicts",
+	"msr_accesses",
+	"pmis",
+	"overflows",
+	"pebs_written",
+	"pebs_dropped",
+	"nmi_instructions",
+	"timer_cycles",
+	NULL,
+};
+
+static unsigned long ask(unsigned int leaf, unsigned int subleaf)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	__cpuid_count(leaf, subleaf, eax, ebx, ecx, edx);
+	return (unsigned long)edx << 32 | eax;
+}
+
+static int tally(char **command)
+{
+	int status = 0;
+
+	ask(LEAF_COMMAND, OPEN_WINDOW);
+	if (!fork()) {
+		execvp(command[0], command);
+		perror(command[0]);
+		_exit(127);
+	}
+	wait(&status);
+	ask(LEAF_COMMAND, CLOSE_WINDOW);
+	for (unsigned int i = 0; items[i]; i++)
+		fprintf(stderr, "%s %lu\n", items[i], ask(LEAF_ITEM, i));
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
+}
+
+int main(int argc, char **argv)
+{
+	if (argc > 2 && !strcmp(argv[1], "tally"))
+		return tally(argv + 2);
+	if (argc == 2 && !strcmp(argv[1], "nmi"))
+		return ask(LEAF_COMMAND, SEND_NMI);
+	fputs("Usage: labctl tally CMD...   run CMD and print the lab's counts to stderr\n"
+	      "       labctl nmi            send this CPU an NMI that is not the PMU's\n",
+	      stderr);
+	return 2;
+}
