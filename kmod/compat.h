@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Every difference between kernel versions, behind the newest kernel's names. */
+#ifndef PMS_COMPAT_H
+#define PMS_COMPAT_H
+
+#include <linux/mm.h>
+#include <linux/timer.h>
+#include <linux/version.h>
+#include <asm/msr.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
+#define timer_delete_sync del_timer_sync
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+#define vm_flags_set(vma, flags)   ((vma)->vm_flags |= (flags))
+#define vm_flags_clear(vma, flags) ((vma)->vm_flags &= ~(flags))
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
+#define native_rdmsrq		  __rdmsr
+#define native_wrmsrq(msr, value) __wrmsr(msr, (u32)(value), (u32)((value) >> 32))
+#define rdmsrq_safe		  rdmsrl_safe
+#define wrmsrq_safe		  wrmsrl_safe
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 18, 0)
+typedef unsigned long pms_clone_flags_t;
+#else
+typedef u64 pms_clone_flags_t;
+#endif
+
+#endif

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sched.h>
+
+#include "cpu.h"
+#include "pebs.h"
+#include "pmi.h"
+#include "session.h"
+
+DEFINE_PER_CPU(struct pms_cpu *, pms_claimed_cpu);
+
+void pms_cpu_call(const struct pms_cpu *cpu, smp_call_func_t function, void *data)
+{
+	if (smp_call_function_single(cpu->id, function, data, true))
+		function(data);
+}
+
+void pms_cpu_load(struct pms_cpu *cpu)
+{
+	if (cpu->loaded)
+		return;
+	if (cpu->program->pebs_enable)
+		pms_msr_write(PMS_MSR_DS_AREA, (unsigned long)cpu->store.area);
+	pms_program_load(cpu->program, cpu->firmware_fixed_ctrl);
+	cpu->loaded = true;
+}
+
+void pms_cpu_unload(struct pms_cpu *cpu)
+{
+	if (cpu->loaded)
+		pms_program_unload(cpu->program, cpu->caps, cpu->firmware_fixed_ctrl);
+	cpu->loaded = false;
+}
+
+static void begin_span(struct pms_cpu *cpu)
+{
+	const struct pms_program *program = cpu->program;
+
+	cpu->ring.open.type = program->pebs_enable ? PMUSCOPE_ENTRY_PEBS : PMUSCOPE_ENTRY_PMI;
+	cpu->ring.open.set = program->set;
+	cpu->ring.open.record_size = program->record_size;
+	pms_ring_begin(&cpu->ring);
+}
+
+void pms_cpu_start(struct pms_cpu *cpu)
+{
+	struct pms_program *program = cpu->program;
+
+	if (cpu->holds || cpu->throttled_at)
+		return;
+	pms_cpu_load(cpu);
+	if (program->record_size)
+		begin_span(cpu);
+	if (program->lbr.entries)
+		pms_lbr_clear(cpu->caps); /* entries do not say whose they are */
+	if (program->pebs_enable)
+		pms_pebs_start(cpu);
+	pms_cpu_notify_reader(cpu);
+	cpu->control = cpu->firmware_control | program->counter_bits;
+	cpu->started_at = rdtsc();
+
+	/* Only this CPU's NMI looks, so the compiler is all that needs ordering. */
+	barrier();
+	WRITE_ONCE(cpu->live, true);
+	/* After that, so that the handler thaws the LBRs if a straggling PMI freezes them. */
+	if (program->lbr.entries)
+		pms_lbr_start(&program->lbr);
+	pms_msr_write(PMS_MSR_GLOBAL_CTRL, READ_ONCE(cpu->control));
+}
+
+static void settle_counter(struct pms_cpu *cpu, struct pms_counter *counter)
+{
+	if (cpu->program->pebs_bits & BIT_ULL(counter->index)) {
+		pms_pebs_settle(counter);
+		return;
+	}
+	pms_counter_accumulate(counter);
+	if (counter->period && pms_counter_overflowed(counter)) {
+		pms_counter_reload(counter);
+		pms_ring_lose(&cpu->ring, PMUSCOPE_LOSS_LATE_PMI, 1);
+	}
+}
+
+void pms_cpu_stop(struct pms_cpu *cpu)
+{
+	struct pms_program *program = cpu->program;
+	struct pms_counter *counter;
+
+	if (!cpu->live)
+		return;
+	/* First, so that a PMI from here on neither takes a sample nor restarts the counters. */
+	WRITE_ONCE(cpu->live, false);
+	pms_msr_write(PMS_MSR_GLOBAL_CTRL, cpu->firmware_control);
+	program->running_tsc += (cpu->throttled_at ?: rdtsc()) - cpu->started_at;
+
+	if (program->lbr.entries)
+		pms_lbr_stop(&program->lbr);
+	if (program->pebs_enable)
+		pms_pebs_stop(cpu);
+	for_each_counter(counter, program)
+		settle_counter(cpu, counter);
+	pms_pmi_discard_status(cpu);
+	if (program->record_size)
+		pms_ring_publish(&cpu->ring);
+	pms_cpu_notify_reader(cpu);
+}
+
+void pms_cpu_set_task(struct pms_cpu *cpu, struct task_struct *task, bool followed)
+{
+	pms_cpu_hold(cpu, PMS_HOLD_TASK, !followed);
+	pms_cpu_hold(cpu, PMS_HOLD_GUEST, false);
+	if (!followed)
+		return;
+	cpu->ring.open.pid = task_tgid_nr_ns(task, cpu->session->pid_ns);
+	cpu->ring.open.tid = task_pid_nr_ns(task, cpu->session->pid_ns);
+}

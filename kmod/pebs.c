@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "pebs.h"
+
+/* Records past the threshold that a late PMI leaves room for. */
+static u32 slack(const struct pms_program *program, u32 buffer_size)
+{
+	return min_t(u32, 8 + 2 * hweight64(program->pebs_bits),
+		     buffer_size / program->pebs_size / 2);
+}
+
+static void aim(struct pms_cpu *cpu)
+{
+	const struct pms_program *program = cpu->program;
+	struct pms_ds_area *area = cpu->store.area;
+	struct pms_ring *ring = &cpu->ring;
+	u32 size = program->pebs_size, spare, records;
+	unsigned long base;
+
+	if (program->copies) {
+		spare = slack(program, cpu->store.bounce_size);
+		base = (unsigned long)cpu->store.bounce;
+		records = cpu->store.bounce_size / size;
+	} else {
+		spare = slack(program, ring->chunk_size);
+		pms_ring_make_room(ring, 2 * spare * size);
+		base = (unsigned long)ring->cursor;
+		records = (u32)(ring->limit - ring->cursor) / size;
+	}
+	/* Before version 5 a record can come after the stop. With no room, it cannot go astray. */
+	WRITE_ONCE(area->maximum, 0);
+	WRITE_ONCE(area->base, base);
+	WRITE_ONCE(area->index, base);
+	WRITE_ONCE(area->threshold,
+		   base + size * (program->mode == PMUSCOPE_MODE_PEBS ? records - spare : 1));
+	WRITE_ONCE(area->maximum, base + size * records);
+}
+
+static void set_reloads(struct pms_cpu *cpu)
+{
+	struct pms_counter *counter;
+
+	for_each_counter(counter, cpu->program)
+		if (counter->period)
+			*pms_debug_store_reload_slot(&cpu->store, cpu->caps, counter->index) =
+				pms_counter_countdown(counter, pms_counter_period(counter));
+}
+
+static void copy_records(struct pms_cpu *cpu, u32 records, bool frozen)
+{
+	const struct pms_program *program = cpu->program;
+	u32 size = program->pebs_size, appended = program->record_size - size;
+
+	for (const void *from = cpu->store.bounce; records--; from += size) {
+		void *to = pms_ring_add_record(&cpu->ring);
+
+		memcpy(to, from, size);
+		if (appended && frozen && !records)
+			pms_lbr_read(&program->lbr, to + size);
+		else
+			memset(to + size, 0, appended);
+	}
+}
+
+/* Every record of a set has one size, so none has to be looked at. */
+static void collect(struct pms_cpu *cpu, bool frozen)
+{
+	struct pms_program *program = cpu->program;
+	const struct pms_ds_area *area = cpu->store.area;
+	u32 room = area->maximum - area->base;
+	u32 records =
+		(u32)min_t(u64, READ_ONCE(area->index) - area->base, room) / program->pebs_size;
+	struct pms_counter *counter;
+
+	if (!records)
+		return;
+	if (records * program->pebs_size == room)
+		pms_ring_lose(&cpu->ring, PMUSCOPE_LOSS_OVERRUN, 1);
+	if (program->copies)
+		copy_records(cpu, records, frozen);
+	else
+		cpu->ring.cursor += records * program->pebs_size;
+	cpu->budget -= records;
+	for_each_counter(counter, program)
+		pms_counter_dither(counter, records);
+}
+
+void pms_pebs_drain(struct pms_cpu *cpu)
+{
+	collect(cpu, true);
+	set_reloads(cpu);
+	aim(cpu);
+}
+
+void pms_pebs_start(struct pms_cpu *cpu)
+{
+	set_reloads(cpu);
+	aim(cpu);
+	pms_msr_write(PMS_MSR_PEBS_ENABLE, cpu->program->pebs_enable);
+}
+
+void pms_pebs_stop(struct pms_cpu *cpu)
+{
+	pms_msr_write(PMS_MSR_PEBS_ENABLE, 0);
+	collect(cpu, false);
+}
+
+/*
+ * At 0 a counter is waiting for the event that it will record. Beyond, it has missed its record and
+ * with that its reload, and would stay silent until it wraps.
+ */
+void pms_pebs_settle(struct pms_counter *counter)
+{
+	counter->value = pms_msr_read(counter->msr);
+	if (counter->value && pms_counter_overflowed(counter))
+		pms_counter_write(counter, pms_counter_countdown(counter, counter->min_period));
+}

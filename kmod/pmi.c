@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/ptrace.h>
+#include <asm/nmi.h>
+
+#include "pebs.h"
+#include "pmi.h"
+#include "session.h"
+
+#define MAX_ROUNDS 100
+
+static void write_registers(struct pms_gpr_group *gpr, const struct pt_regs *regs)
+{
+	*gpr = (struct pms_gpr_group){
+		regs->flags, regs->ip,	regs->ax,  regs->cx,  regs->dx,	 regs->bx,
+		regs->sp,    regs->bp,	regs->si,  regs->di,  regs->r8,	 regs->r9,
+		regs->r10,   regs->r11, regs->r12, regs->r13, regs->r14, regs->r15,
+	};
+}
+
+static void write_groups(const struct pms_program *program, void *group, struct pt_regs *regs)
+{
+	if (program->groups & PMUSCOPE_GROUP_GPR) {
+		if (program->counts_kernel || user_mode(regs))
+			write_registers(group, regs);
+		else
+			memset(group, 0, sizeof(struct pms_gpr_group));
+		group += sizeof(struct pms_gpr_group);
+	}
+	if (program->lbr.entries)
+		pms_lbr_read(&program->lbr, group);
+}
+
+static __always_inline void take_samples(struct pms_cpu *cpu, u64 overflows, struct pt_regs *regs)
+{
+	struct pms_program *program = cpu->program;
+
+	for (struct pms_counter *counter = program->counters; overflows; counter++) {
+		u64 bit = BIT_ULL(counter->index);
+		struct pms_basic_group *basic;
+
+		if (!(overflows & bit))
+			continue;
+		overflows ^= bit;
+		basic = pms_ring_add_record(&cpu->ring);
+		*basic = (struct pms_basic_group){ program->format, regs->ip, bit, rdtsc() };
+		if (program->groups)
+			write_groups(program, basic + 1, regs);
+		pms_counter_reload(counter);
+	}
+}
+
+static __always_inline u64 read_status(const struct pms_cpu *cpu)
+{
+	return pms_msr_read(PMS_MSR_STATUS) & ~cpu->firmware_counters;
+}
+
+void pms_pmi_discard_status(const struct pms_cpu *cpu)
+{
+	u64 status = read_status(cpu);
+
+	if (status)
+		pms_msr_write(PMS_MSR_STATUS_RESET, status);
+}
+
+/*
+ * A PMI can trail its cause, and find it served or stopped. Delivery masks the LVT entry, which
+ * tells such an NMI from somebody else's.
+ */
+static bool was_delivered(void)
+{
+	return pms_lvtpc_read() & APIC_LVT_MASKED;
+}
+
+/* pms_cpu_stop() has settled the overflow, or is about to. */
+static int handle_straggler(struct pms_cpu *cpu)
+{
+	if (!was_delivered())
+		return NMI_DONE;
+	pms_msr_write(PMS_MSR_GLOBAL_CTRL, cpu->firmware_control);
+	pms_pmi_discard_status(cpu);
+	pms_pmi_unmask();
+	return NMI_HANDLED;
+}
+
+/* The timer cannot run during a storm, so a budget that only it refills always ends one. */
+static noinline void throttle(struct pms_cpu *cpu)
+{
+	if (cpu->throttled_at)
+		return;
+	cpu->throttled_at = rdtsc();
+	cpu->control = cpu->firmware_control;
+	pms_ring_lose(&cpu->ring, PMUSCOPE_LOSS_THROTTLED, 1);
+}
+
+/* Returns how many causes there were. The bits of PEBS counters are none: no record is due yet. */
+static __always_inline int serve(struct pms_cpu *cpu, u64 status, struct pt_regs *regs)
+{
+	const struct pms_program *program = cpu->program;
+	int causes = 0, rounds = 0;
+
+	do {
+		u64 overflows = status & program->pmi_bits;
+
+		if (overflows) {
+			take_samples(cpu, overflows, regs);
+			causes += overflows & (overflows - 1) ? 2 : 1;
+		} else if ((status & PMS_STATUS_PEBS_THRESHOLD) && program->pebs_enable) {
+			pms_pebs_drain(cpu);
+			causes++;
+		}
+		if (pms_lbr_freezes(&program->lbr))
+			pms_lbr_cut(&program->lbr);
+		pms_msr_write(PMS_MSR_STATUS_RESET, status);
+		status = read_status(cpu);
+	} while (unlikely(status) && ++rounds < MAX_ROUNDS);
+
+	if (unlikely(status)) {
+		throttle(cpu);
+		pms_session_abort(cpu->session, PMUSCOPE_END_STUCK);
+	}
+	return causes;
+}
+
+static int handle_nmi(unsigned int type, struct pt_regs *regs)
+{
+	struct pms_cpu *cpu = this_cpu_read(pms_claimed_cpu);
+	int causes = 0;
+	u64 status;
+
+	if (unlikely(!cpu))
+		return NMI_DONE;
+	if (unlikely(!READ_ONCE(cpu->live)))
+		return handle_straggler(cpu);
+
+	pms_msr_write(PMS_MSR_GLOBAL_CTRL, cpu->firmware_control);
+	status = read_status(cpu);
+	if (unlikely(!(status & (cpu->program->pmi_bits | PMS_STATUS_PEBS_THRESHOLD))) &&
+	    !was_delivered()) {
+		pms_msr_write(PMS_MSR_GLOBAL_CTRL, cpu->control);
+		return NMI_DONE;
+	}
+	if (cpu->ack == PMS_ACK_EARLY)
+		pms_pmi_unmask();
+	if (likely(status))
+		causes = serve(cpu, status, regs);
+	cpu->stats.pmis++;
+	cpu->budget -= PMS_PMI_COST;
+	if (unlikely(cpu->budget < 0))
+		throttle(cpu);
+	pms_cpu_notify_reader(cpu);
+
+	if (cpu->ack == PMS_ACK_MID)
+		pms_pmi_unmask();
+	if (pms_lbr_freezes(&cpu->program->lbr))
+		pms_lbr_thaw(&cpu->program->lbr);
+	pms_msr_write(PMS_MSR_GLOBAL_CTRL, cpu->control);
+	if (cpu->ack == PMS_ACK_LATE)
+		pms_pmi_unmask();
+	return causes ?: NMI_HANDLED;
+}
+
+static u32 time_bucket(u32 ticks)
+{
+	u32 octave = ilog2(ticks | 4);
+
+	return ticks < 4 ? ticks : 4 * (octave - 1) + (ticks >> (octave - 2) & 3);
+}
+
+static int handle_nmi_timed(unsigned int type, struct pt_regs *regs)
+{
+	u64 begin = rdtsc_ordered();
+	int handled = handle_nmi(type, regs);
+	u32 ticks = min_t(u64, rdtsc_ordered() - begin, U32_MAX);
+
+	if (handled)
+		this_cpu_read(pms_claimed_cpu)->handler_times.buckets[time_bucket(ticks)]++;
+	return handled;
+}
+
+int pms_pmi_register(bool timed)
+{
+	if (timed)
+		return register_nmi_handler(NMI_LOCAL, handle_nmi_timed, NMI_FLAG_FIRST,
+					    KBUILD_MODNAME);
+	return register_nmi_handler(NMI_LOCAL, handle_nmi, NMI_FLAG_FIRST, KBUILD_MODNAME);
+}
+
+void pms_pmi_unregister(void)
+{
+	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+}

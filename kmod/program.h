@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A set, checked against one CPU and turned into register values. */
+#ifndef PMS_PROGRAM_H
+#define PMS_PROGRAM_H
+
+#include "counter.h"
+#include "lbr.h"
+
+/* The parts of an adaptive record, which the module's own PMI records share. */
+struct pms_basic_group {
+	u64 format;
+	u64 ip;
+	u64 counters;
+	u64 tsc;
+};
+
+#define PMS_FORMAT_RECORD_SIZE GENMASK_ULL(63, 48)
+
+struct pms_gpr_group {
+	u64 flags, ip, ax, cx, dx, bx, sp, bp, si, di, r8, r9, r10, r11, r12, r13, r14, r15;
+};
+
+/* Selects, extra MSRs, FIXED_CTR_CTRL, PEBS_DATA_CFG and LBR_SELECT. */
+#define PMS_MAX_SETUP (PMUSCOPE_MAX_COUNTERS + __PMUSCOPE_EXTRA_END + 3)
+/* Those, the counters, and what starts and stops them. */
+#define PMS_MAX_WRITES (PMS_MAX_SETUP + PMUSCOPE_MAX_COUNTERS + 7)
+
+struct pms_program {
+	u32 set;
+	enum pmuscope_mode mode;
+	u32 groups;
+	u64 counter_bits, pmi_bits, pebs_bits;
+	u64 pebs_enable;
+	u64 fixed_ctrl;
+	u64 format;	 /* of its records' basic group */
+	u32 pebs_size;	 /* of a record as the hardware writes it */
+	u32 record_size; /* of one in the ring; 0 if nothing samples */
+	bool copies;	 /* the hardware writes to a buffer of the module's, not to the ring */
+	bool counts_kernel;
+	struct pms_lbr lbr;
+	u64 running_tsc;
+	u32 nr_counters, nr_setup;
+	struct pms_counter counters[PMUSCOPE_MAX_COUNTERS];
+	struct pmuscope_msr_write setup[PMS_MAX_SETUP];
+};
+
+#define for_each_counter(counter, program)    \
+	for ((counter) = (program)->counters; \
+	     (counter) != (program)->counters + (program)->nr_counters; (counter)++)
+
+static inline bool pms_set_applies(const struct pms_set *set, const struct pms_caps *caps)
+{
+	return set->any_core || set->core == caps->core;
+}
+
+int pms_program_compile(struct pms_program *program, const struct pms_config *config, u32 set,
+			const struct pms_caps *caps, struct netlink_ext_ack *extack);
+/* Fills @writes, PMS_MAX_WRITES at most, with what starting it would write. Returns how many. */
+u32 pms_program_describe(const struct pms_program *program, struct pmuscope_msr_write *writes);
+
+/* With counting stopped. @firmware_fixed_ctrl holds the fields of firmware's fixed counters. */
+void pms_program_load(struct pms_program *program, u64 firmware_fixed_ctrl);
+void pms_program_unload(const struct pms_program *program, const struct pms_caps *caps,
+			u64 firmware_fixed_ctrl);
+/* Whether the counters still count what was loaded. */
+bool pms_program_intact(const struct pms_program *program, const struct pms_caps *caps);
+
+#endif

@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Linux decides CR4.PCE anew at each change of address space, from a count in the mm. So we raise
+ * that count, as perf does, and make each CPU change address space.
+ */
+#include <linux/cpu.h>
+#include <linux/hash.h>
+#include <linux/kthread.h>
+#include <linux/sched/mm.h>
+#include <linux/slab.h>
+
+#include "follow.h"
+#include "rdpmc.h"
+
+#define THREAD_BITS 12
+#define PROBES	    32
+
+#define ECX_FIXED BIT(30)
+
+struct pms_threads {
+	struct task_struct *tasks[(1 << THREAD_BITS) + PROBES]; /* compared, never dereferenced */
+	u64 values[(1 << THREAD_BITS) + PROBES][PMUSCOPE_MAX_COUNTERS];
+};
+
+static struct pmuscope_rdpmc_page *description(const struct pms_session *session)
+{
+	return page_address(session->rdpmc_page);
+}
+
+static bool same_counters(const struct pms_set *a, const struct pms_set *b)
+{
+	for (u32 i = 0; i < a->nr_counters; i++)
+		if (a->counters[i].index != b->counters[i].index)
+			return false;
+	return a->nr_counters == b->nr_counters;
+}
+
+static void describe(struct pmuscope_rdpmc_page *page, const struct pms_program *program)
+{
+	const struct pms_counter *counter;
+
+	page->mask = U64_MAX;
+	for_each_counter(counter, program) {
+		page->mask &= counter->narrow ? U32_MAX : counter->mask;
+		page->ecx[page->nr_counters++] =
+			pms_is_fixed(counter->index) ?
+				ECX_FIXED | (counter->index - PMUSCOPE_FIXED(0)) :
+				counter->index;
+	}
+}
+
+int pms_rdpmc_prepare(struct pms_session *session, struct netlink_ext_ack *extack)
+{
+	const struct pms_config *config = session->config;
+	unsigned int id = cpumask_first_and(&config->cpus, cpu_online_mask);
+
+	if (!(config->flags & PMUSCOPE_F_RDPMC))
+		return 0;
+	if (session->target == task_tgid(current))
+		return pms_refuse(extack, EINVAL, "RDPMC is for another process");
+	/* On a CPU that is left out, RDPMC would read whatever happens to be there. */
+	if (!cpumask_subset(cpu_online_mask, &config->cpus))
+		return pms_refuse(extack, EINVAL, "RDPMC needs every CPU");
+	for (u32 set = 1; set < config->nr_sets; set++)
+		if (!same_counters(&config->sets[0], &config->sets[set]))
+			return pms_refuse(extack, EINVAL,
+					  "RDPMC needs the same counters in every set");
+	session->rdpmc_page = alloc_page(GFP_KERNEL | __GFP_ZERO);
+	if (!session->rdpmc_page)
+		return -ENOMEM;
+	describe(description(session), session->cpus[id]->program);
+	return 0;
+}
+
+void pms_rdpmc_free(struct pms_session *session)
+{
+	if (session->rdpmc_page)
+		put_page(session->rdpmc_page);
+	kvfree(session->threads);
+	session->rdpmc_page = NULL;
+	session->threads = NULL;
+}
+
+static void set_flag(struct pms_session *session, u32 flag, bool on)
+{
+	atomic_t *flags = (atomic_t *)&description(session)->flags;
+
+	if (on)
+		atomic_or(flag, flags);
+	else
+		atomic_andnot(flag, flags);
+}
+
+void pms_rdpmc_set_live(struct pms_session *session, bool live)
+{
+	if (session->rdpmc_page)
+		set_flag(session, PMUSCOPE_RDPMC_LIVE, live);
+}
+
+/* Returns whether RDPMC is allowed there. */
+static bool visit(struct mm_struct *mm)
+{
+	bool allowed;
+
+	if (!mm || !mmget_not_zero(mm))
+		return false;
+	kthread_use_mm(mm);
+	allowed = __read_cr4() & X86_CR4_PCE;
+	kthread_unuse_mm(mm);
+	mmput_async(mm);
+	return allowed;
+}
+
+/*
+ * The first time that a CPU allows RDPMC after perf has used it, Linux zeroes the counters that
+ * perf had. Have that happen now. The target's mm only makes sure that the owner's is a change.
+ */
+void pms_rdpmc_forestall_wipe(struct pms_session *session)
+{
+	atomic_inc(&session->owner_mm->context.perf_rdpmc_allowed);
+	visit(session->target_mm);
+	visit(session->owner_mm);
+	atomic_dec(&session->owner_mm->context.perf_rdpmc_allowed);
+}
+
+struct grant {
+	struct mm_struct *other, *granted;
+};
+
+static int reload_pce(void *data)
+{
+	const struct grant *grant = data;
+
+	visit(grant->other);
+	return visit(grant->granted) ? 0 : -EOPNOTSUPP;
+}
+
+/* The grant is never taken back: the program could be between its check and its RDPMC. */
+struct page *pms_rdpmc_grant(struct pms_session *session)
+{
+	struct grant grant = { .other = session->owner_mm, .granted = current->mm };
+	unsigned int id;
+	int err = 0;
+
+	if (!session->rdpmc_page || !grant.granted || !pms_follows(session, current))
+		return ERR_PTR(-EPERM);
+	if (!session->threads) {
+		struct pms_threads *threads = kvzalloc(sizeof(*threads), GFP_KERNEL);
+
+		if (!threads)
+			return ERR_PTR(-ENOMEM);
+		/* Pairs with the acquire in get_threads(). */
+		smp_store_release(&session->threads, threads);
+	}
+
+	atomic_inc(&grant.granted->context.perf_rdpmc_allowed);
+	cpus_read_lock();
+	for_each_online_cpu(id)
+		err = err ?: smp_call_on_cpu(id, reload_pce, &grant, false);
+	cpus_read_unlock();
+	if (err) {
+		atomic_dec(&grant.granted->context.perf_rdpmc_allowed);
+		return ERR_PTR(err);
+	}
+	get_page(session->rdpmc_page);
+	return session->rdpmc_page;
+}
+
+/* The slot near @task's hash that holds @wanted, which then holds @task; -1 if there is none. */
+static int find_thread(struct pms_threads *threads, struct task_struct *task,
+		       struct task_struct *wanted)
+{
+	int first = hash_ptr(task, THREAD_BITS);
+
+	for (int slot = first; slot < first + PROBES; slot++)
+		if (READ_ONCE(threads->tasks[slot]) == wanted &&
+		    (wanted || !cmpxchg(&threads->tasks[slot], NULL, task)))
+			return slot;
+	return -1;
+}
+
+static struct pms_threads *get_threads(const struct pms_cpu *cpu)
+{
+	/* Pairs with the release in pms_rdpmc_grant(). */
+	return smp_load_acquire(&cpu->session->threads);
+}
+
+/* The scheduler orders this before the restore on whichever CPU runs the task next. */
+void pms_rdpmc_save(struct pms_cpu *cpu, struct task_struct *task)
+{
+	struct pms_threads *threads = get_threads(cpu);
+	int slot;
+
+	if (!threads)
+		return;
+	slot = find_thread(threads, task, task);
+	if (READ_ONCE(task->__state) == TASK_DEAD) {
+		if (slot >= 0)
+			WRITE_ONCE(threads->tasks[slot], NULL);
+		return;
+	}
+	if (slot < 0)
+		slot = find_thread(threads, task, NULL);
+	if (slot < 0) {
+		set_flag(cpu->session, PMUSCOPE_RDPMC_SHARED, true);
+		return;
+	}
+	for (u32 i = 0; i < cpu->program->nr_counters; i++)
+		threads->values[slot][i] = cpu->program->counters[i].value;
+}
+
+void pms_rdpmc_restore(struct pms_cpu *cpu, struct task_struct *task)
+{
+	struct pms_threads *threads = get_threads(cpu);
+	int slot = threads ? find_thread(threads, task, task) : -1;
+
+	if (slot < 0)
+		return;
+	pms_cpu_load(cpu);
+	for (u32 i = 0; i < cpu->program->nr_counters; i++)
+		pms_counter_write(&cpu->program->counters[i], threads->values[slot][i]);
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The registers as we found them. perf caches several, and skips writes that look redundant. */
+#ifndef PMS_SNAPSHOT_H
+#define PMS_SNAPSHOT_H
+
+#include "program.h"
+
+/* Each counter and select, each extra MSR, and the control registers. */
+#define PMS_MAX_SAVED (2 * PMS_MAX_GP + PMS_MAX_FIXED + __PMUSCOPE_EXTRA_END + 8)
+
+struct pms_snapshot {
+	u64 global_ctrl, debugctl;
+	u32 lvtpc;
+	u32 count;
+	struct {
+		u32 msr;
+		u64 value;
+	} saved[PMS_MAX_SAVED];
+};
+
+void pms_snapshot_take(struct pms_snapshot *snapshot, const struct pms_program *programs,
+		       u32 nr_programs);
+/* Someone else has just written @value there, and it must stand. */
+void pms_snapshot_amend(struct pms_snapshot *snapshot, u32 msr, u64 value);
+void pms_snapshot_restore(const struct pms_snapshot *snapshot);
+
+#endif

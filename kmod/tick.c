@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "session.h"
+#include "tick.h"
+
+static unsigned long interval(const struct pms_cpu *cpu)
+{
+	return msecs_to_jiffies(cpu->session->config->tick_ms);
+}
+
+void pms_tick_refill(struct pms_cpu *cpu)
+{
+	u64 ms = jiffies_to_msecs(interval(cpu));
+
+	if (cpu->throttled_at) {
+		u64 rest = rdtsc() - cpu->throttled_at;
+
+		/* A tick that a storm held up comes right after it; the machine needs a turn first. */
+		if (rest < ms * tsc_khz / 2)
+			return;
+		cpu->stats.throttled_tsc += rest;
+		cpu->throttled_at = 0;
+	}
+	cpu->budget =
+		PMS_PMI_COST * DIV_ROUND_UP(ms * cpu->session->config->max_pmi_rate, MSEC_PER_SEC);
+}
+
+static void rotate(struct pms_cpu *cpu)
+{
+	if (cpu->nr_programs == 1)
+		return;
+	pms_cpu_unload(cpu);
+	if (++cpu->program == cpu->programs + cpu->nr_programs)
+		cpu->program = cpu->programs;
+}
+
+/* Tools that write the MSRs directly take no reservation. */
+static bool was_overwritten(const struct pms_cpu *cpu)
+{
+	return cpu->loaded && !pms_program_intact(cpu->program, cpu->caps);
+}
+
+static void tick(struct timer_list *timer)
+{
+	struct pms_cpu *cpu = container_of(timer, struct pms_cpu, tick);
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (this_cpu_read(pms_claimed_cpu) == cpu) {
+		pms_cpu_stop(cpu);
+		if (was_overwritten(cpu))
+			pms_session_abort(cpu->session, PMUSCOPE_END_TAKEOVER);
+		rotate(cpu);
+		pms_tick_refill(cpu);
+		pms_cpu_hold(cpu, PMS_HOLD_GUEST, false);
+		pms_cpu_start(cpu);
+		mod_timer(timer, jiffies + interval(cpu));
+	}
+	local_irq_restore(flags);
+}
+
+void pms_tick_init(struct pms_cpu *cpu)
+{
+	timer_setup(&cpu->tick, tick, TIMER_PINNED);
+}
+
+void pms_tick_start(struct pms_cpu *cpu)
+{
+	cpu->tick.expires = jiffies + interval(cpu);
+	add_timer_on(&cpu->tick, cpu->id);
+}
