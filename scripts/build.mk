@@ -11,6 +11,7 @@ NEEDS_lab := $(LAB_NEEDS)
 NEEDS_all := $(LAB_NEEDS)
 NEEDS_demo := $(LAB_NEEDS)
 NEEDS_install := $(LAB_NEEDS)
+NEEDS_install-lab := $(LAB_NEEDS)
 NEEDS_test := $(LAB_NEEDS) test
 NEEDS_bench := $(NEEDS_test)
 NEEDS_test-all := $(NEEDS_test) test-all
@@ -19,12 +20,15 @@ NEEDS_lint := $(NEEDS_test) lint
 NEEDS_deb := reader deb
 NEEDS := $(filter-out none,$(foreach goal,$(or $(MAKECMDGOALS),all),$(or $(NEEDS_$(goal)),reader)))
 
+# SETUP=: leaves the system as it is.
+SETUP ?= scripts/setup
+
 # make brings its makefiles up to date before anything else, so this runs first and once.
 .PHONY: FORCE
 scripts/build.mk: FORCE
-	@$(if $(findstring n,$(firstword -$(MAKEFLAGS))),:,scripts/setup) $(sort $(NEEDS))
+	@$(if $(findstring n,$(firstword -$(MAKEFLAGS))),:,$(SETUP)) $(sort $(NEEDS))
 
-SOURCE_FOLDERS := $(wildcard examples include kmod lab scripts tests user)
+SOURCE_FOLDERS := $(wildcard examples include kmod lab packaging scripts tests user)
 C_FILES = $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' ! -name '*.mod.c')
 KBUILD_FOLDERS = $(dir $(shell find $(SOURCE_FOLDERS) -name Kbuild))
 USER_SPACE_FILES = $(filter-out kmod/% $(KBUILD_FOLDERS:=%),$(filter %.c,$(C_FILES)))
