@@ -3,6 +3,7 @@
 #ifndef ANALYSIS_QUERY_H
 #define ANALYSIS_QUERY_H
 
+#include "analysis/symbols.h"
 #include "capture/capture.h"
 
 enum grouping {
@@ -14,12 +15,14 @@ enum grouping {
 	GROUP_BY_FUNCTION,
 };
 
+#define TIME_WHOLE 1000000000
+
 struct time_bound {
 	enum {
 		TIME_OPEN,
 		TIME_ABSOLUTE, /* ns on the capture's clock */
-		TIME_ELAPSED, /* ns after the first sample */
-		TIME_SHARE, /* billionths of the way from the first sample to the last */
+		TIME_ELAPSED,  /* ns after the first sample */
+		TIME_SHARE,    /* from 0 at the first sample to TIME_WHOLE at the last */
 	} kind;
 	uint64_t value;
 };
@@ -29,13 +32,13 @@ struct id_range {
 };
 
 struct query {
-	GArray *pids, *tids, *cpus; /* struct id_range */
+	GArray *pids, *tids, *cpus;			 /* struct id_range */
 	GPtrArray *comms, *events, *objects, *functions; /* glob patterns */
 	struct time_bound from, until;
 
 	enum grouping grouping;
 	bool spans; /* also time loop iterations and calls */
-	const char *symfs;
+	struct symbol_paths paths;
 	capture_progress_fn *progress;
 };
 
@@ -44,7 +47,11 @@ void query_clear(struct query *query);
 /* The filters that a sample alone decides: all but objects and functions. */
 bool query_takes_sample(const struct query *query, const struct capture *capture,
 			const struct sample *sample);
+bool query_filters_samples(const struct query *query);
 bool query_takes_object(const struct query *query, const struct object *object);
-bool query_takes_function(const struct query *query, const char *function);
+bool query_takes_function(const struct query *query, const struct function *function);
+
+/* "process", "thread" and so on. */
+const char *grouping_name(enum grouping grouping);
 
 #endif

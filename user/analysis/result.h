@@ -10,7 +10,6 @@
 
 struct evidence;
 struct spike;
-struct symbols;
 
 /*
  * Where in the code, and whose: what blocks, instructions and spans are told apart by. Equal
@@ -19,8 +18,8 @@ struct symbols;
 struct site {
 	const struct object *object; /* NULL if unmapped; offsets are then addresses */
 	uint64_t start;
-	uint64_t end; /* the last instruction's first byte; for an instruction, @start */
-	const char *core; /* NULL unless the machine is hybrid */
+	uint64_t end;	   /* the last instruction's first byte; for an instruction, @start */
+	const char *core;  /* NULL unless the machine is hybrid */
 	const char *group; /* the process, thread or CPU, if the query groups by one */
 };
 
@@ -32,7 +31,7 @@ struct site_name {
 	uint32_t line;
 };
 
-#define TAG_MISPREDICTED    1U /* the branch that led into the block */
+#define TAG_MISPREDICTED    1U		      /* the branch that led into the block */
 #define TAG_LOGGED(counter) (2U << (counter)) /* the event with that log_mask bit occurred */
 
 /* The trips that had exactly these tags. */
@@ -44,12 +43,14 @@ struct tagged_trips {
 
 struct block {
 	struct site site;
-	struct histogram cycles; /* every timed trip */
+	struct histogram cycles;     /* every timed trip */
 	struct tagged_trips *tagged; /* those of them with any tag */
-	uint64_t saturated; /* trips of 65535 cycles or more; in no histogram */
-	unsigned int branch_type; /* PERF_BR_* of the closing branch */
+	uint64_t saturated;	     /* trips of 65535 cycles or more; in no histogram */
+	uint64_t mispredicted_exits; /* trips whose closing branch was mispredicted */
+	uint64_t mispredicted_from;  /* a mispredicted branch that led in; 0 if in another object */
+	unsigned int branch_type;    /* PERF_BR_* of the closing branch */
 	unsigned int nr_spikes;
-	struct spike *spikes; /* freed with g_free() */
+	struct spike *spikes;	   /* freed with g_free() */
 	struct evidence *evidence; /* freed with g_free() */
 	struct site_name name;
 };
@@ -57,9 +58,9 @@ struct block {
 /* Events of the same name, role and core type are one, over all files. */
 struct result_event {
 	struct capture_event event; /* with totals and times summed, and .core always set */
-	uint64_t samples; /* that the query let through */
+	uint64_t samples;	    /* that the query let through */
 	uint64_t period; /* summed over those: an estimate of the events that they stand for */
-	uint64_t pairs; /* in those samples' stacks, whatever their fate */
+	uint64_t pairs;	 /* in those samples' stacks, whatever their fate */
 };
 
 /* The samples of one event at one address. */
@@ -86,6 +87,7 @@ struct load_source {
 struct span {
 	struct site site;
 	struct histogram cycles;
+	bool certain; /* the branch types or a direct call's length show that it is a call */
 	struct site_name name;
 };
 
@@ -96,14 +98,15 @@ struct group {
 };
 
 struct result {
-	GPtrArray *captures; /* struct capture, still open */
-	GPtrArray *events; /* struct result_event */
-	GPtrArray *blocks; /* struct block, most cycles first */
-	GPtrArray *instructions; /* struct instruction, by event, then most samples first */
-	GPtrArray *loads; /* the instructions that have sources, most latency first */
+	GPtrArray *captures;	  /* struct capture, still open */
+	GPtrArray *events;	  /* struct result_event */
+	GPtrArray *blocks;	  /* struct block, most cycles first */
+	GPtrArray *instructions;  /* struct instruction, by event, then largest period first */
+	GPtrArray *loads;	  /* the instructions that have sources, most latency first */
 	GPtrArray *loops, *calls; /* struct span, most cycles first; if the query asks */
-	GPtrArray *groups; /* struct group, costliest first; if the query asks */
-	GPtrArray *notes; /* sentences for the reader; see result_note() */
+	GPtrArray *groups;	  /* struct group, costliest first; if the query asks */
+	GPtrArray *notes;	  /* sentences for the reader; see result_note() */
+	GArray *explanations;	  /* see causes.h; may be NULL */
 	struct symbols *symbols;
 
 	enum grouping grouping;
@@ -111,6 +114,7 @@ struct result {
 	bool cut;
 	uint64_t lost, throttles;
 	uint64_t samples, branch_entries; /* that the query let through */
+	uint64_t unmapped;		  /* of those samples, the ones outside every mapping */
 	uint64_t pairs[NR_PAIR_FATES];
 	uint64_t trips, cycles; /* of all blocks */
 };
@@ -122,6 +126,8 @@ void result_free(struct result *result);
 
 /* Looks up functions and lines for the first @top of each ranking; 0 means all. */
 void result_name(struct result *result, size_t top);
+/* The sampled instructions that a report lists: the first @top of each event that timed no block. */
+GPtrArray *result_top_instructions(const struct result *result, size_t top);
 void result_note(struct result *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Adds to @into the block's trips that have all of @tags. */

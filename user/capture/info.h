@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "pmuscope/sample.h"
+
 #define CAPTURE_MAX_EVENTS     1024
 #define CAPTURE_MAX_CPUS       8192
 #define CAPTURE_MAX_LOSSES     16
@@ -15,11 +17,12 @@
 struct capture_event {
 	const char *name;
 	struct perf_event_attr attr;
-	const char *core; /* the core type that it is confined to, or NULL */
-	const char *role; /* what `record --explain` added it for, or NULL */
-	unsigned int slice; /* events with the same number ran together */
-	bool disturbed; /* its slice distorts timing, so its stacks give no trips */
-	unsigned int log_mask; /* 1 << n if it is counter n of the LBR event log */
+	const char *core;	       /* the core type that it is confined to, or NULL */
+	const char *role;	       /* what `record --explain` added it for, or NULL */
+	unsigned int slice;	       /* events with the same number ran together */
+	bool disturbed;		       /* its slice distorts timing, so its stacks give no trips */
+	unsigned int log_mask;	       /* 1 << n if it is counter n of the LBR event log */
+	struct pmuscope_layout layout; /* to decode raw records by */
 
 	/* All three are 0 where the capture does not say. */
 	uint64_t total; /* events counted, over all CPUs */
@@ -47,7 +50,7 @@ struct capture_info {
 	const char *recorder; /* "pmuscope 0.1.0", "perf 6.1"; the writer sets its own */
 	const char *hostname, *kernel_release, *arch;
 	const char *cpu_name; /* the brand string */
-	const char *cpu_id; /* "GenuineIntel,6,106,6" */
+	const char *cpu_id;   /* "GenuineIntel,6,106,6" */
 	const char *microcode, *smt, *governor;
 	const char *const *command; /* the recorder's arguments, ended by NULL */
 	unsigned int nr_cpus;
@@ -56,7 +59,6 @@ struct capture_info {
 
 	const char *mode; /* "pmi", "pebs-single" or "pebs" */
 	bool emulated;
-	uint64_t perf_capabilities; /* IA32_PERF_CAPABILITIES, to decode raw records by */
 
 	struct capture_loss losses[CAPTURE_MAX_LOSSES];
 	unsigned int nr_losses;
@@ -65,8 +67,8 @@ struct capture_info {
 
 	/* The rest is the reader's. */
 	const char *path;
-	bool ours; /* pmuscope recorded it */
-	bool text; /* perf script output */
+	bool ours;	 /* pmuscope recorded it */
+	bool text;	 /* perf script output */
 	const char *cut; /* how the file shows that it is incomplete */
 	uint64_t samples;
 	uint64_t first_time, last_time;

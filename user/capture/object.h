@@ -7,10 +7,10 @@
 
 /* The kind says what an offset into the object is. */
 enum object_kind {
-	OBJECT_FILE, /* a file offset; also "[vdso]" */
+	OBJECT_FILE,   /* a file offset; also "[vdso]" */
 	OBJECT_KERNEL, /* the address at run time; the path is "[kernel.kallsyms]" */
 	OBJECT_MODULE, /* from the start of the module's text; the path is a .ko or "[name]" */
-	OBJECT_JIT, /* the address at run time; the path is "/tmp/perf-PID.map" */
+	OBJECT_JIT,    /* the address at run time; the path is "/tmp/perf-PID.map" */
 };
 
 struct object {
@@ -33,5 +33,13 @@ struct location {
 	const struct object *object;
 	uint64_t offset;
 };
+
+/* @mapping may be NULL. */
+static inline struct location mapping_locate(const struct mapping *mapping, uint64_t address)
+{
+	if (!mapping)
+		return (struct location){ .offset = address };
+	return (struct location){ mapping->object, address - mapping->start + mapping->offset };
+}
 
 #endif

@@ -16,9 +16,9 @@ struct histogram_mark {
 };
 
 struct histogram_style {
-	const char *unit; /* of the values: "cycles" */
+	const char *unit;	 /* of the values: "cycles" */
 	const char *occurrences; /* what is counted: "trips" */
-	bool no_cost; /* leaves out the cost bars, where a sum of values means nothing */
+	bool no_cost;		 /* leaves out the cost bars, where a sum of values means nothing */
 	bool colour;
 	const struct histogram_mark *marks; /* rising and disjoint */
 	size_t nr_marks;
@@ -27,11 +27,13 @@ struct histogram_style {
 /* One line: the count, mean and percentiles. */
 void histogram_print_summary(FILE *out, const struct histogram *histogram,
 			     const struct histogram_style *style);
-/* A dozen rows or so, each with its share of the occurrences beside its share of the cost. */
+/* About ten rows, each with its share of the occurrences beside its share of the cost. */
 void histogram_print(FILE *out, const struct histogram *histogram,
 		     const struct histogram_style *style);
 
-/* Sets count, @sum_name, mean, min, p50, p90, p99, max and histogram ([[value, count], ...]). */
+/* [[value, count], ...] */
+json_t *histogram_bins_json(const struct histogram *histogram);
+/* Sets count, @sum_name, mean, min, p50, p90, p99, max and histogram. */
 void histogram_to_json(json_t *object, const struct histogram *histogram, const char *sum_name);
 
 /* The same figures without the bins, as CSV fields. */

@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reads captures on several threads, and names what a report will show. */
+#include "analysis/tally.h"
+
+#include <sched.h>
+
+#include "analysis/items.h"
+
+/* Each thread keeps blocks of its own, so more would buy speed with memory. */
+#define MAX_THREADS	   2
+#define SAMPLES_PER_THREAD 2048
+
+struct worker {
+	struct tally *tally;
+	const struct capture *capture;
+	struct cursor *cursor;
+	capture_progress_fn *progress;
+	GThread *thread;
+	GError *error;
+};
+
+static void *work(void *data)
+{
+	struct worker *worker = data;
+
+	tally_read(worker->tally, worker->capture, worker->cursor, worker->progress,
+		   &worker->error);
+	return NULL;
+}
+
+static unsigned int threads_for(const struct capture *capture)
+{
+	uint64_t worthwhile = capture_info(capture)->samples / SAMPLES_PER_THREAD;
+	cpu_set_t cpus;
+
+	if (sched_getaffinity(0, sizeof(cpus), &cpus))
+		return 1;
+	return CLAMP(worthwhile, 1, MIN((unsigned int)CPU_COUNT(&cpus), MAX_THREADS));
+}
+
+static bool read_samples(const struct capture *capture, struct tally *tallies, GError **error)
+{
+	struct worker workers[MAX_THREADS] = { { .progress = tallies->commons->query->progress } };
+	unsigned int count = threads_for(capture);
+	bool ok = true;
+
+	for (unsigned int i = 0; i < count; i++) {
+		workers[i].tally = &tallies[i];
+		workers[i].capture = capture;
+		workers[i].cursor = cursor_new_part(capture, i, count);
+		if (i)
+			workers[i].thread = g_thread_try_new("read", work, &workers[i], NULL);
+	}
+	for (unsigned int i = 0; i < count; i++) {
+		if (workers[i].thread)
+			g_thread_join(workers[i].thread);
+		else
+			work(&workers[i]);
+		cursor_free(workers[i].cursor);
+		if (workers[i].error) {
+			g_propagate_error(ok ? error : NULL, workers[i].error);
+			ok = false;
+		}
+	}
+	return ok;
+}
+
+static void add_totals(struct result *result, struct commons *commons,
+		       const struct capture_info *info)
+{
+	result->emulated |= info->emulated;
+	result->cut |= info->cut != NULL;
+	result->lost += capture_lost(info);
+	result->throttles += info->throttles;
+	for (const struct capture_event *event = info->events;
+	     event < info->events + info->nr_events; event++) {
+		struct capture_event *sum = &commons_event(commons, event, event->core)->event;
+
+		sum->samples += event->samples;
+		sum->total += event->total;
+		sum->time_enabled += event->time_enabled;
+		sum->time_running += event->time_running;
+	}
+}
+
+static bool read_file(struct result *result, const char *path, struct tally *tallies,
+		      GError **error)
+{
+	capture_progress_fn *progress = tallies->commons->query->progress;
+	struct capture *capture = capture_open(path, progress, error);
+	bool ok = capture;
+
+	if (ok) {
+		g_ptr_array_add(result->captures, capture);
+		add_totals(result, tallies->commons, capture_info(capture));
+		ok = read_samples(capture, tallies, error);
+	}
+	if (progress)
+		progress(path, 1);
+	return ok;
+}
+
+static struct result *result_new(const struct query *query)
+{
+	struct result *result = g_new0(struct result, 1);
+
+	result->captures = g_ptr_array_new_with_free_func((GDestroyNotify)capture_close);
+	result->events = g_ptr_array_new_with_free_func(g_free);
+	result->instructions = g_ptr_array_new_with_free_func(instruction_kind.free);
+	result->loads = g_ptr_array_new();
+	result->groups = g_ptr_array_new_with_free_func(g_free);
+	result->notes = g_ptr_array_new_with_free_func(g_free);
+	result->symbols = symbols_new(&query->paths);
+	result->grouping = query->grouping;
+	return result;
+}
+
+struct result *result_read(const char *const *paths, size_t nr_paths, const struct query *query,
+			   GError **error)
+{
+	g_autofree struct tally *tallies = g_new(struct tally, MAX_THREADS);
+	g_autoptr(GHashTable) objects =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	struct result *result = result_new(query);
+	struct commons commons = { .query = query, .objects = objects, .events = result->events };
+	bool ok = true;
+
+	for (int i = 0; i < MAX_THREADS; i++)
+		tally_init(&tallies[i], &commons);
+	for (size_t i = 0; ok && i < nr_paths; i++)
+		ok = read_file(result, paths[i], tallies, error);
+	result_rank(result, tallies, MAX_THREADS);
+	if (!ok) {
+		result_free(result);
+		return NULL;
+	}
+	result_note_captures(result, query);
+	return result;
+}
+
+void result_free(struct result *result)
+{
+	if (!result)
+		return;
+	g_clear_pointer(&result->explanations, g_array_unref);
+	g_ptr_array_unref(result->blocks);
+	g_ptr_array_unref(result->instructions);
+	g_ptr_array_unref(result->loads);
+	g_ptr_array_unref(result->loops);
+	g_ptr_array_unref(result->calls);
+	g_ptr_array_unref(result->groups);
+	g_ptr_array_unref(result->events);
+	g_ptr_array_unref(result->notes);
+	symbols_free(result->symbols);
+	g_ptr_array_unref(result->captures);
+	g_free(result);
+}
+
+static void name_site(struct result *result, const struct site *site, struct site_name *name,
+		      GPtrArray *binaries)
+{
+	struct binary *binary = symbols_open(result->symbols, site->object);
+	const struct function *function = binary_function(binary, site->start);
+	struct source_frame frame;
+
+	if (function) {
+		name->function = function->name;
+		name->function_offset = site->start - function->start;
+	}
+	if (binary_line(binary, site->start, &frame)) {
+		name->file = frame.file;
+		name->line = frame.line;
+	}
+	if (binary_note(binary) && !g_ptr_array_find(binaries, binary, NULL))
+		g_ptr_array_add(binaries, binary);
+}
+
+#define NAME_RANKING(type, ranking)                                   \
+	for (size_t i = 0; i < top_count(ranking, top); i++) {        \
+		type *item = (ranking)->pdata[i];                     \
+                                                                      \
+		name_site(result, &item->site, &item->name, unfound); \
+	}
+
+void result_name(struct result *result, size_t top)
+{
+	g_autoptr(GPtrArray) unfound = g_ptr_array_new();
+	g_autoptr(GPtrArray) instructions = result_top_instructions(result, top);
+
+	NAME_RANKING(struct block, result->blocks)
+	NAME_RANKING(struct span, result->loops)
+	NAME_RANKING(struct span, result->calls)
+	NAME_RANKING(struct instruction, result->loads)
+	top = 0;
+	NAME_RANKING(struct instruction, instructions)
+	for (unsigned int i = 0; i < unfound->len; i++)
+		result_note(result, "%s", binary_note(unfound->pdata[i]));
+}
+
+/* Where the samples of the event that times blocks fell says less than the blocks do. */
+static bool ranks_instructions(const struct result *result, const struct result_event *event)
+{
+	return !result->blocks->len || (!event->pairs && !event->event.role);
+}
+
+GPtrArray *result_top_instructions(const struct result *result, size_t top)
+{
+	GPtrArray *chosen = g_ptr_array_new();
+	const struct result_event *event = NULL;
+	size_t rank = 0;
+
+	for (unsigned int i = 0; i < result->instructions->len; i++) {
+		struct instruction *instruction = result->instructions->pdata[i];
+
+		rank = instruction->event == event ? rank + 1 : 0;
+		event = instruction->event;
+		if ((!top || rank < top) && ranks_instructions(result, event))
+			g_ptr_array_add(chosen, instruction);
+	}
+	return chosen;
+}

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a reader must know before trusting a result. */
+#include "analysis/tally.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define INTEL_CORE_CYCLES 0x3c
+
+void result_note(struct result *result, const char *format, ...)
+{
+	g_autofree char *note = NULL;
+	va_list args;
+
+	va_start(args, format);
+	note = g_strdup_vprintf(format, args);
+	va_end(args);
+	if (!g_ptr_array_find_with_equal_func(result->notes, note, g_str_equal, NULL))
+		g_ptr_array_add(result->notes, g_steal_pointer(&note));
+}
+
+static void note_losses(struct result *result, const struct capture_info *info)
+{
+	g_autoptr(GString) reasons = g_string_new(NULL);
+
+	for (unsigned int i = 0; i < info->nr_losses; i++)
+		g_string_append_printf(
+			reasons, "%s%s %s%" PRIu64, i ? ", " : "", info->losses[i].reason,
+			info->losses[i].estimated ? "about " : "", info->losses[i].count);
+	if (info->nr_losses)
+		result_note(result, "%s lost samples: %s.", info->path, reasons->str);
+	if (info->throttles)
+		result_note(result,
+			    "%s: sampling was throttled %" PRIu64
+			    " time%s, so the busiest stretches are under-represented.",
+			    info->path, info->throttles, info->throttles == 1 ? "" : "s");
+}
+
+static void note_missing_fields(struct result *result, const struct capture_info *info,
+				const struct query *query)
+{
+	if ((query->from.kind || query->until.kind) && !info->last_time)
+		result_note(result, "%s has no times to choose samples by.", info->path);
+	if ((query->cpus || query->grouping == GROUP_BY_CPU) && !info->text &&
+	    !(info->events->attr.sample_type & PERF_SAMPLE_CPU))
+		result_note(
+			result,
+			"%s does not say which CPU took each sample; perf records that with --sample-cpu.",
+			info->path);
+}
+
+static bool counts_time(const struct capture_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+
+	if (attr->type == PERF_TYPE_HARDWARE && (uint32_t)attr->config == PERF_COUNT_HW_CPU_CYCLES)
+		return true;
+	if (attr->type == PERF_TYPE_RAW && (uint8_t)attr->config == INTEL_CORE_CYCLES)
+		return true;
+	return strstr(event->name, "cycles") || strstr(event->name, "-clock") ||
+	       strstr(event->name, "clk_unhalted") || strstr(event->name, "CLK_UNHALTED");
+}
+
+static void note_sampling(struct result *result)
+{
+	for (unsigned int i = 0; result->blocks->len && i < result->events->len; i++) {
+		const struct result_event *event = result->events->pdata[i];
+
+		if (event->pairs && counts_time(&event->event))
+			result_note(
+				result,
+				"Sampling on cycles over-represents slow trips. Sample on taken branches, as `pmuscope record` does by default, for true shares.");
+	}
+	if (!result->samples || result->trips || result->pairs[PAIR_TIMED] || result->loads->len)
+		return;
+	result_note(result, "%s, so the sampled instructions are ranked.",
+		    result->branch_entries ? "The capture's branch stacks have no cycle counts" :
+					     "The capture has no branch stacks to time blocks by");
+}
+
+void result_note_captures(struct result *result, const struct query *query)
+{
+	uint64_t in_files = 0;
+
+	for (unsigned int i = 0; i < result->captures->len; i++) {
+		const struct capture_info *info = capture_info(result->captures->pdata[i]);
+
+		if (info->cut)
+			result_note(result, "%s is cut short: %s. This is all that it holds.",
+				    info->path, info->cut);
+		if (info->ended_by)
+			result_note(result, "%s ended early: %s.", info->path, info->ended_by);
+		if (info->emulated != result->emulated)
+			result_note(result, "Emulated and real captures are mixed here.");
+		note_losses(result, info);
+		note_missing_fields(result, info, query);
+		in_files += info->samples;
+	}
+	note_sampling(result);
+	if (!in_files)
+		result_note(result, "The capture has no samples.");
+	else if (!result->blocks->len && !result->instructions->len)
+		result_note(result, "The filters match nothing in the %" PRIu64 " samples.",
+			    in_files);
+}

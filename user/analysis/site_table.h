@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A hash table of structures that begin with a struct site. It does not own them. */
+#ifndef ANALYSIS_SITE_TABLE_H
+#define ANALYSIS_SITE_TABLE_H
+
+#include "analysis/result.h"
+
+#define HASH_MULTIPLIER 0x9e3779b97f4a7c15ULL
+
+/* A zeroed structure is an empty table. */
+struct site_table {
+	GPtrArray *items; /* in the order of their arrival */
+	struct site_slot {
+		uint32_t hash;
+		uint32_t number; /* the index in @items plus 1; 0 if free */
+	} * slots;
+	uint32_t mask;
+};
+
+static inline uint32_t site_hash(const struct site *site)
+{
+	uint64_t owner =
+		(uintptr_t)site->object + 3 * (uintptr_t)site->core + 5 * (uintptr_t)site->group;
+
+	return ((site->start + (site->end << 24)) ^ owner * HASH_MULTIPLIER) * HASH_MULTIPLIER >>
+	       32;
+}
+
+/* The item's index. One that is new is @size bytes of zeros after its site. */
+uint32_t site_table_index(struct site_table *table, const struct site *site, size_t size);
+
+static inline void *site_table_get(struct site_table *table, const struct site *site, size_t size)
+{
+	uint32_t index = site_table_index(table, site, size);
+
+	return table->items->pdata[index];
+}
+
+/* Adds @item, unless an item with its site is there: then returns that one. */
+void *site_table_adopt(struct site_table *table, struct site *item);
+/* Empties the table and returns its items. */
+GPtrArray *site_table_steal(struct site_table *table);
+
+#endif

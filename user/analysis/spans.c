@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Loop iterations and function calls that lie whole within one branch stack. */
+#include "analysis/tally.h"
+
+#define MAX_DEPTH 64
+
+/* The lengths that an x86 call can have. */
+#define SHORTEST_CALL 2
+#define DIRECT_CALL   5
+#define LONGEST_CALL  7
+
+/* A run of entries, newest first, whose pairs are all timed. */
+struct run {
+	const struct branch *stack;
+	int depth;
+	uint64_t clock[MAX_DEPTH]; /* when each branch retired */
+	bool paired[MAX_DEPTH];	   /* as a call and its return */
+};
+
+static bool is_call(const struct branch *branch)
+{
+	return branch_type(branch) == PERF_BR_CALL || branch_type(branch) == PERF_BR_IND_CALL;
+}
+
+static bool could_return_to(const struct branch *call, const struct branch *back)
+{
+	uint64_t length = back->to - call->from;
+
+	if (branch_type(call) || branch_type(back))
+		return is_call(call) && branch_type(back) == PERF_BR_RET && length <= 15;
+	return length >= SHORTEST_CALL && length <= LONGEST_CALL;
+}
+
+static void add_span(struct tally *tally, struct site_table *table, uint64_t start, uint64_t end,
+		     uint64_t cycles, bool certain)
+{
+	struct span *span;
+	struct site site;
+
+	if (!tally_site(tally, start, end, &site))
+		return;
+	span = site_table_get(table, &site, sizeof(*span));
+	span->certain |= certain;
+	histogram_add(&span->cycles, cycles, 1);
+}
+
+/* Without branch types, any branch may be a call until something returns to just after it. */
+static void add_calls(struct tally *tally, struct run *run)
+{
+	int open[MAX_DEPTH], nr_open = 0;
+
+	for (int i = run->depth - 1; i >= 0; i--) {
+		int level = nr_open - 1;
+		const struct branch *call;
+
+		while (level >= 0 && !could_return_to(&run->stack[open[level]], &run->stack[i]))
+			level--;
+		if (level < 0) {
+			open[nr_open++] = i;
+			continue;
+		}
+		nr_open = level;
+		call = &run->stack[open[level]];
+		run->paired[i] = run->paired[open[level]] = true;
+		add_span(tally, &tally->calls, call->to, call->to,
+			 run->clock[i] - run->clock[open[level]],
+			 is_call(call) || run->stack[i].to - call->from == DIRECT_CALL);
+	}
+}
+
+static bool closes_loop(const struct run *run, int i)
+{
+	const struct branch *branch = &run->stack[i];
+	unsigned int type = branch_type(branch);
+
+	if (branch->to > branch->from)
+		return false;
+	return type ? type == PERF_BR_COND || type == PERF_BR_UNCOND : !run->paired[i];
+}
+
+/* The next taking of branch @first, or -1 if the loop is left or entered afresh before that. */
+static int next_iteration(const struct run *run, int first)
+{
+	uint64_t head = run->stack[first].to, tail = run->stack[first].from;
+
+	for (int i = first - 1; i >= 0; i--) {
+		uint64_t start = run->stack[i + 1].to, end = run->stack[i].from;
+
+		if ((start < head && end >= head) || (start <= tail && end > tail))
+			return -1;
+		if (end == tail)
+			return run->stack[i].to == head && closes_loop(run, i) ? i : -1;
+		if (branch_type(&run->stack[i]) == PERF_BR_RET && !run->paired[i])
+			return -1;
+	}
+	return -1;
+}
+
+static void add_run(struct tally *tally, const struct branch *stack, int depth)
+{
+	struct run run = { .stack = stack, .depth = depth };
+
+	for (int i = depth - 2; i >= 0; i--)
+		run.clock[i] = run.clock[i + 1] + branch_cycles(&stack[i]);
+	add_calls(tally, &run);
+	for (int first = depth - 1; first > 0; first--) {
+		int next = closes_loop(&run, first) ? next_iteration(&run, first) : -1;
+
+		if (next >= 0)
+			add_span(tally, &tally->loops, stack[first].to, stack[first].from,
+				 run.clock[next] - run.clock[first], true);
+	}
+}
+
+void spans_add(struct tally *tally, const struct branch *stack, uint32_t depth)
+{
+	uint32_t newest = 0;
+
+	for (uint32_t i = 0; i < depth; i++) {
+		if (i + 1 < depth && i + 1 - newest < MAX_DEPTH &&
+		    pair_fate(stack, i) == PAIR_TIMED)
+			continue;
+		if (i > newest)
+			add_run(tally, stack + newest, i + 1 - newest);
+		newest = i + 1;
+	}
+}

@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/tally.h"
+
+#include "analysis/data_source.h"
+#include "analysis/items.h"
+
+#define PAGE_SHIFT	 12
+#define SAMPLES_PER_STEP 4096
+
+/* An event of the capture, on the core type that it was last seen on. */
+struct event_memo {
+	const char *core;
+	struct result_event *event;
+	struct event_tally *tally;
+};
+
+void tally_init(struct tally *tally, struct commons *commons)
+{
+	*tally = (struct tally){ .commons = commons };
+	tally->events = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+}
+
+static const struct object *shared_object(struct tally *tally, const struct object *object)
+{
+	const struct object *shared = g_hash_table_lookup(tally->objects, object);
+
+	if (!shared) {
+		shared = commons_object(tally->commons, object);
+		g_hash_table_insert(tally->objects, (void *)object, (void *)shared);
+	}
+	return shared;
+}
+
+static void find_stretch(struct tally *tally, uint64_t address, struct stretch *stretch)
+{
+	const struct mapping *mapping = capture_mapping(tally->capture, tally->sample, address);
+	uint64_t page = address >> PAGE_SHIFT << PAGE_SHIFT;
+
+	*stretch = (struct stretch){ .layout = tally->context.layout, .start = address, .size = 1 };
+	if (mapping) {
+		stretch->start = MAX(page, mapping->start);
+		stretch->size =
+			MIN(page + (1 << PAGE_SHIFT) - 1, mapping->end - 1) + 1 - stretch->start;
+		stretch->shift = mapping->offset - mapping->start;
+	}
+	if (mapping && mapping->object) {
+		stretch->object = shared_object(tally, mapping->object);
+		/* Another boot put the same kernel elsewhere. */
+		if (stretch->object->anchor && mapping->object->anchor)
+			stretch->shift +=
+				stretch->object->anchor_address - mapping->object->anchor_address;
+	}
+	stretch->wanted = query_takes_object(tally->commons->query, stretch->object);
+}
+
+bool tally_site(struct tally *tally, uint64_t start, uint64_t end, struct site *site)
+{
+	uint32_t layout = tally->context.layout;
+	struct stretch *stretch =
+		&tally->stretches[((start >> PAGE_SHIFT) + layout * 97) % (1 << STRETCH_BITS)];
+
+	if (stretch->layout != layout || start - stretch->start >= stretch->size)
+		find_stretch(tally, start, stretch);
+	*site = (struct site){ stretch->object, start + stretch->shift, end + stretch->shift,
+			       tally->context.core, tally->context.group };
+	return stretch->wanted;
+}
+
+static const char *group_of(const struct tally *tally)
+{
+	enum grouping grouping = tally->commons->query->grouping;
+	const struct sample *sample = tally->sample;
+	uint32_t id = grouping == GROUP_BY_PROCESS ? sample->pid :
+		      grouping == GROUP_BY_THREAD  ? sample->tid :
+						     sample->cpu;
+	const char *name;
+	char label[128];
+
+	if (grouping < GROUP_BY_PROCESS || grouping > GROUP_BY_CPU)
+		return NULL;
+	if (id == SAMPLE_NO_ID)
+		return g_intern_static_string("[unknown]");
+	name = grouping == GROUP_BY_CPU ? "CPU" : capture_comm(tally->capture, id, sample->time);
+	g_snprintf(label, sizeof(label), "%.100s %u", name ? name : "[unknown]", id);
+	return g_intern_string(label);
+}
+
+static guint context_hash(const void *key)
+{
+	const struct context *context = key;
+
+	return context->layout + g_direct_hash(context->core) + 7 * g_direct_hash(context->group);
+}
+
+static gboolean context_equal(const void *a, const void *b)
+{
+	const struct context *left = a, *right = b;
+
+	return left->layout == right->layout && left->core == right->core &&
+	       left->group == right->group;
+}
+
+static void enter_context(struct tally *tally)
+{
+	struct context wanted = { .layout = capture_layout(tally->capture, tally->sample),
+				  .core = capture_core(tally->capture, tally->sample),
+				  .group = group_of(tally) };
+	struct context *context;
+
+	if (tally->context.number && context_equal(&wanted, &tally->context))
+		return;
+	context = g_hash_table_lookup(tally->contexts, &wanted);
+	if (!context) {
+		wanted.number = g_hash_table_size(tally->contexts) + 1;
+		context = g_memdup2(&wanted, sizeof(wanted));
+		g_hash_table_add(tally->contexts, context);
+	}
+	tally->context = *context;
+}
+
+static void recall_event(struct tally *tally, const struct capture_event *event,
+			 struct event_memo *memo)
+{
+	if (memo->event && memo->core == tally->context.core)
+		return;
+	memo->core = tally->context.core;
+	memo->event = commons_event(tally->commons, event, memo->core);
+	memo->tally = g_hash_table_lookup(tally->events, memo->event);
+	if (!memo->tally) {
+		memo->tally = g_new0(struct event_tally, 1);
+		g_hash_table_insert(tally->events, memo->event, memo->tally);
+	}
+}
+
+static void add_access(struct tally *tally, struct instruction *instruction)
+{
+	const struct sample *sample = tally->sample;
+	void *key = GSIZE_TO_POINTER(sample->data_source);
+	const char *name = g_hash_table_lookup(tally->sources, key);
+	struct load_source *source;
+
+	if (!name) {
+		name = data_source_name(sample->data_source);
+		g_hash_table_insert(tally->sources, key, (char *)name);
+	}
+	source = instruction_source(instruction, name);
+	source->samples++;
+	if (sample->latency)
+		histogram_add(&source->latency, sample->latency, 1);
+}
+
+static void add_instruction(struct tally *tally, const struct event_memo *memo)
+{
+	const struct sample *sample = tally->sample;
+	struct instruction *instruction;
+	struct site site;
+	bool wanted = tally_site(tally, sample->ip, sample->ip, &site);
+
+	tally->unmapped += sample->ip && !site.object;
+	if (!wanted)
+		return;
+	instruction = site_table_get(&memo->tally->instructions, &site, sizeof(*instruction));
+	instruction->event = memo->event;
+	instruction->period += sample->period;
+	tally->nr_instructions += !instruction->samples++;
+	if (sample->data_source && data_source_is_access(sample->data_source))
+		add_access(tally, instruction);
+}
+
+static void add_sample(struct tally *tally, const struct capture_event *event,
+		       struct event_memo *memo)
+{
+	const struct sample *sample = tally->sample;
+
+	enter_context(tally);
+	recall_event(tally, event, memo);
+	tally->samples++;
+	tally->branch_entries += sample->nr_branches;
+	memo->tally->samples++;
+	memo->tally->period += sample->period;
+	add_instruction(tally, memo);
+	if (sample->nr_branches < 2 || event->disturbed)
+		return;
+	memo->tally->pairs += sample->nr_branches - 1;
+	trips_add(tally, sample->branches, sample->nr_branches);
+	if (tally->commons->query->spans)
+		spans_add(tally, sample->branches, sample->nr_branches);
+}
+
+static size_t table_size(const struct site_table *table)
+{
+	return table->items ? table->items->len : 0;
+}
+
+static bool within_limit(const struct tally *tally, GError **error)
+{
+	if (tally->nr_instructions + table_size(&tally->blocks) + table_size(&tally->loops) +
+		    table_size(&tally->calls) <=
+	    MAX_SITES)
+		return true;
+	g_set_error(
+		error, CAPTURE_ERROR, 0,
+		"%s: more than the limit of %u blocks and instructions; narrow it with --pid, --dsos or --time",
+		capture_info(tally->capture)->path, MAX_SITES);
+	return false;
+}
+
+static void add_samples(struct tally *tally, struct cursor *cursor, capture_progress_fn *progress,
+			GError **error)
+{
+	const struct capture_info *info = capture_info(tally->capture);
+	g_autofree struct event_memo *memos = g_new0(struct event_memo, info->nr_events);
+	const struct query *query = tally->commons->query;
+	bool filtered = query_filters_samples(query);
+	const struct sample *sample;
+
+	for (uint64_t seen = 1; (sample = cursor_next(cursor, error)); seen++) {
+		tally->sample = sample;
+		if (!filtered || query_takes_sample(query, tally->capture, sample))
+			add_sample(tally, &info->events[sample->event], &memos[sample->event]);
+		if (!within_limit(tally, error))
+			return;
+		if (progress && seen % SAMPLES_PER_STEP == 0)
+			progress(info->path, cursor_progress(cursor));
+	}
+}
+
+bool tally_read(struct tally *tally, const struct capture *capture, struct cursor *cursor,
+		capture_progress_fn *progress, GError **error)
+{
+	g_autoptr(GHashTable) contexts =
+		g_hash_table_new_full(context_hash, context_equal, g_free, NULL);
+	g_autoptr(GHashTable) objects = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) sources = g_hash_table_new(NULL, NULL);
+
+	tally->capture = capture;
+	tally->context.number = 0;
+	tally->contexts = contexts;
+	tally->objects = objects;
+	tally->sources = sources;
+	memset(tally->stretches, 0, sizeof(tally->stretches));
+	trips_begin(tally);
+	add_samples(tally, cursor, progress, error);
+	trips_end(tally);
+	return !*error;
+}

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What one thread adds up from the samples that it reads. Internal to result_read(). */
+#ifndef ANALYSIS_TALLY_H
+#define ANALYSIS_TALLY_H
+
+#include "analysis/site_table.h"
+
+/* Blocks, instructions and spans that one thread may hold. */
+#define MAX_SITES (1U << 20)
+
+/* What the threads of one result have in common, so that equal things are equal pointers. */
+struct commons {
+	const struct query *query;
+	GMutex lock;	     /* of the rest */
+	GHashTable *objects; /* by build ID, or else by path */
+	GPtrArray *events;   /* struct result_event */
+};
+
+struct event_tally {
+	uint64_t samples, period, pairs;
+	struct site_table instructions;
+};
+
+/* A stretch of addresses in one layout, and where it lies in the result's terms. */
+struct stretch {
+	uint32_t layout;
+	bool wanted;
+	uint64_t start, size;
+	uint64_t shift; /* from an address to its offset */
+	const struct object *object;
+};
+
+/* What the sample in hand has in common with many others. */
+struct context {
+	uint32_t layout;
+	uint32_t number; /* the same for the same layout, core and group; never 0 */
+	const char *core, *group;
+};
+
+#define STRETCH_BITS 10
+
+struct tally {
+	struct commons *commons;
+	struct site_table blocks, loops, calls;
+	GHashTable *events; /* from struct result_event to struct event_tally */
+	uint64_t samples, branch_entries, unmapped;
+	uint64_t pairs[NR_PAIR_FATES];
+	size_t nr_instructions;
+
+	/* While a capture is being read. */
+	const struct capture *capture;
+	const struct sample *sample;
+	struct context context;
+	GHashTable *contexts, *objects, *sources;
+	struct trip_slot *trips;
+	uint64_t cached_trips;
+	struct stretch stretches[1 << STRETCH_BITS];
+};
+
+/* tally.c */
+void tally_init(struct tally *tally, struct commons *commons);
+/* Only the thread that is given @progress reports it. */
+bool tally_read(struct tally *tally, const struct capture *capture, struct cursor *cursor,
+		capture_progress_fn *progress, GError **error);
+/* The site from address @start to @end in the sample in hand. False if the query rejects it. */
+bool tally_site(struct tally *tally, uint64_t start, uint64_t end, struct site *site);
+
+/* commons.c */
+const struct object *commons_object(struct commons *commons, const struct object *object);
+struct result_event *commons_event(struct commons *commons, const struct capture_event *event,
+				   const char *core);
+
+/* trips.c */
+void trips_begin(struct tally *tally);
+void trips_add(struct tally *tally, const struct branch *stack, uint32_t depth);
+void trips_end(struct tally *tally);
+
+/* spans.c */
+void spans_add(struct tally *tally, const struct branch *stack, uint32_t depth);
+
+/* ranking.c: takes everything out of the tallies. */
+void result_rank(struct result *result, struct tally *tallies, size_t count);
+/* result_notes.c */
+void result_note_captures(struct result *result, const struct query *query);
+
+#endif

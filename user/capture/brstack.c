@@ -1,0 +1,307 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "capture/brstack.h"
+
+#include <inttypes.h>
+
+#include "capture/script_line.h"
+
+#define MAX_LINE_SIZE (1 << 20)
+#define MAX_ENTRIES   1024
+#define UTF8_BOM      "\xef\xbb\xbf"
+
+/*
+ * With brstackoff, equal numbers in different objects are different places. Each named object gets
+ * a window of addresses of its own, above user space, which is then mapped back to it.
+ */
+#define WINDOW_BITS  32
+#define FIRST_WINDOW (1ULL << 62)
+#define MAX_OBJECTS  65536
+/* An object with nothing below this was printed by address: it is a program that is not a PIE. */
+#define FIXED_PROGRAM_BASE 0x400000
+
+struct text_object {
+	uint64_t window;
+	uint64_t lowest;
+};
+
+struct brstack {
+	const struct capture *capture;
+	struct capture *learner; /* the same capture, while it is being skimmed */
+	uint64_t offset, end;	 /* of what is not yet in the buffer */
+	uint64_t line_number;
+	char *line; /* read, but not used yet */
+	bool line_ended;
+	uint64_t entries;
+	size_t at, size;
+
+	struct sample sample;
+	struct branch branches[MAX_ENTRIES];
+	char buffer[MAX_LINE_SIZE + 1];
+};
+
+struct brstack *brstack_new(const struct capture *capture, uint64_t start, uint64_t end)
+{
+	struct brstack *text = g_new0(struct brstack, 1);
+
+	text->capture = capture;
+	text->offset = start;
+	text->end = end;
+	return text;
+}
+
+void brstack_free(struct brstack *text)
+{
+	g_free(text);
+}
+
+uint64_t brstack_offset(const struct brstack *text)
+{
+	return text->offset;
+}
+
+static bool fail_at_line(const struct brstack *text, GError **error, const char *what)
+{
+	return capture_fail(text->capture, error, "line %" PRIu64 ": %s", text->line_number, what);
+}
+
+static bool refill(struct brstack *text, GError **error)
+{
+	size_t kept = text->size - text->at;
+	size_t more = MIN(MAX_LINE_SIZE - kept, text->end - text->offset);
+
+	if (!more)
+		return fail_at_line(text, error, "it is longer than the limit of 1 MiB");
+	memmove(text->buffer, text->buffer + text->at, kept);
+	text->at = 0;
+	text->size = kept + more;
+	text->offset += more;
+	if (text->learner)
+		capture_tell_progress(text->capture, text->offset);
+	return capture_read(text->capture, text->buffer + kept, more, text->offset - more, error);
+}
+
+/* Leaves text->line NULL at the end of the file. */
+static bool read_line(struct brstack *text, GError **error)
+{
+	char *start, *end;
+
+	text->line_number++;
+	for (;;) {
+		start = text->buffer + text->at;
+		text->buffer[text->size] = '\0';
+		end = start + strcspn(start, "\r\n");
+		/* The LF of a CRLF may still be to come. */
+		if (end + 1 < text->buffer + text->size || text->offset == text->end)
+			break;
+		if (!refill(text, error))
+			return false;
+	}
+	if (text->at == text->size)
+		return true;
+	text->line_ended = end < text->buffer + text->size;
+	if (text->line_ended && !*end)
+		return fail_at_line(text, error, "a NUL byte: this is not text");
+	text->at = end - text->buffer + text->line_ended + (end[0] == '\r' && end[1] == '\n');
+	*end = '\0';
+	text->line = g_strchomp(start + (strncmp(start, UTF8_BOM, 3) == 0 ? 3 : 0));
+	return true;
+}
+
+static uint64_t place_in_object(struct brstack *text, struct phrase name, uint64_t value)
+{
+	GHashTable *objects = text->capture->text_objects;
+	struct text_object *object;
+	char path[PATH_MAX];
+
+	if (!name.at || value >> WINDOW_BITS || !value || name.size >= sizeof(path))
+		return value;
+	*(char *)mempcpy(path, name.at, name.size) = '\0';
+	object = g_hash_table_lookup(objects, path);
+	if (!object && text->learner && strcmp(path, "[unknown]") != 0 &&
+	    g_hash_table_size(objects) < MAX_OBJECTS) {
+		object = g_new(struct text_object, 1);
+		object->window =
+			FIRST_WINDOW + ((uint64_t)g_hash_table_size(objects) << WINDOW_BITS);
+		object->lowest = value;
+		g_hash_table_insert(objects, (char *)capture_name(text->learner, path, name.size),
+				    object);
+	}
+	if (object && text->learner)
+		object->lowest = MIN(object->lowest, value);
+	return object ? object->window + value : value;
+}
+
+static bool read_entries(struct brstack *text, const char *at, GError **error)
+{
+	struct sample *sample = &text->sample;
+	struct script_entry entry;
+
+	for (; at; at = script_find_entry(at)) {
+		at = script_parse_entry(at, &entry);
+		if (!at && !text->line_ended && text->entries) {
+			if (text->learner)
+				text->learner->info.cut = "it ends inside a branch entry";
+			break;
+		}
+		if (!at)
+			return fail_at_line(text, error,
+					    "a branch entry is not FROM/TO/M|P/X/A/CYCLES");
+		if (sample->nr_branches == MAX_ENTRIES)
+			return fail_at_line(text, error,
+					    "more than the limit of 1024 branch entries");
+		entry.branch.from = place_in_object(text, entry.from_object, entry.branch.from);
+		entry.branch.to = place_in_object(text, entry.to_object, entry.branch.to);
+		text->branches[sample->nr_branches++] = entry.branch;
+		text->entries++;
+	}
+	return true;
+}
+
+static bool find_event(struct brstack *text, struct phrase name, GError **error)
+{
+	const struct capture_info *info = &text->capture->info;
+	const struct bytes none = { .at = "" };
+	uint32_t i = 0;
+
+	if (!name.size)
+		name = (struct phrase){ "unknown", strlen("unknown") };
+	while (i < info->nr_events && (strncmp(info->events[i].name, name.at, name.size) != 0 ||
+				       info->events[i].name[name.size]))
+		i++;
+	text->sample.event = i;
+	if (i < info->nr_events)
+		return true;
+	if (!text->learner)
+		return fail_at_line(text, error, "it changed while being read");
+	if (!events_add(text->learner, none, none, error))
+		return false;
+	info->events[i].name = capture_name(text->learner, name.at, name.size);
+	info->events[i].attr.type = PERF_TYPE_MAX;
+	info->events[i].attr.sample_type = PERF_SAMPLE_BRANCH_STACK;
+	return true;
+}
+
+static bool begin_sample(struct brstack *text, const struct script_head *head, GError **error)
+{
+	text->sample = (struct sample){
+		.pid = head->pid,
+		.tid = head->tid,
+		.cpu = head->cpu,
+		.time = head->time,
+		.period = head->period,
+		.ip = head->ip,
+		.branches = text->branches,
+	};
+	if (text->learner && head->comm.at) {
+		struct change rename = { .kind = CHANGE_RENAME, .tid = head->tid };
+
+		rename.name = capture_name(text->learner, head->comm.at, head->comm.size);
+		tasks_add(text->learner->tasks, &rename);
+	}
+	return find_event(text, head->event, error);
+}
+
+static void learn_change(struct capture *capture, const char *line, const char *record)
+{
+	struct phrase name = { 0 }, build_id = { 0 };
+	struct change change = { 0 };
+	struct script_head head;
+
+	if (!script_parse_change(record, &change, &name, &build_id))
+		return;
+	script_parse_head(line, record, &head);
+	change.time = head.time;
+	if (name.at)
+		change.name = capture_name(capture, name.at, name.size);
+	if (build_id.size)
+		change.build_id = capture_name(capture, build_id.at, build_id.size);
+	tasks_add(capture->tasks, &change);
+}
+
+/* Comments, and the records that are not samples. */
+static bool is_aside(struct brstack *text, const char *line)
+{
+	const char *record = strstr(line, "PERF_RECORD_");
+
+	if (text->learner && *line == '#') {
+		const char *cpu = strstr(line, "cpudesc : ");
+
+		if (cpu)
+			text->learner->info.cpu_name =
+				capture_name(text->learner, cpu + strlen("cpudesc : "), NAME_MAX);
+		text->learner->info.emulated |= g_str_has_prefix(line, "# emulated");
+	} else if (text->learner && record) {
+		learn_change(text->learner, line, record);
+	}
+	return record || *line == '#';
+}
+
+/* With call chains, a sample's entries come several lines after its other fields. */
+const struct sample *brstack_next(struct brstack *text, GError **error)
+{
+	for (bool begun = false;; text->line = NULL) {
+		struct script_head head;
+		const char *entries;
+		bool headed;
+
+		if (!text->line && !read_line(text, error))
+			return NULL;
+		if (!text->line)
+			return begun ? &text->sample : NULL;
+		if (text->learner && !capture_within_limits(text->capture, error))
+			return NULL;
+		if (is_aside(text, text->line))
+			continue;
+		entries = script_find_entry(text->line);
+		headed = script_parse_head(text->line, entries ? entries : strchr(text->line, 0),
+					   &head);
+		if (headed && begun)
+			return &text->sample;
+		if (!headed && !entries)
+			continue;
+		if (!begun && !begin_sample(text, &head, error))
+			return NULL;
+		begun = true;
+		if (entries) {
+			text->line = NULL;
+			return read_entries(text, entries, error) ? &text->sample : NULL;
+		}
+	}
+}
+
+static void map_object(void *path, void *value, void *tasks)
+{
+	const struct text_object *object = value;
+	struct change change = {
+		.kind = CHANGE_MAP,
+		.pid = KERNEL_PID, /* so that every process sees it */
+		.start = object->window,
+		.size = 1ULL << WINDOW_BITS,
+		.name = object->lowest < FIXED_PROGRAM_BASE ? path : NULL,
+	};
+
+	tasks_add(tasks, &change);
+}
+
+bool brstack_skim(struct capture *capture, GError **error)
+{
+	g_autofree struct brstack *text = brstack_new(capture, 0, capture->size);
+	const struct sample *sample;
+	GError *failure = NULL;
+
+	capture->info.text = true;
+	capture->data_end = capture->size;
+	text->learner = capture;
+	while ((sample = brstack_next(text, &failure)))
+		capture_count_sample(capture, sample);
+	if (failure) {
+		g_propagate_error(error, failure);
+		return false;
+	}
+	if (!text->entries)
+		return capture_fail(
+			capture, error,
+			"not a capture: it is neither perf.data nor text with branch entries, as `perf script -F +brstack` prints");
+	g_hash_table_foreach(capture->text_objects, map_object, capture->tasks);
+	return true;
+}

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The sections around a perf.data file's records: attrs and notes before, features after. */
+#include "capture/reader.h"
+
+#include <inttypes.h>
+
+#define MAX_ATTR_SIZE 4096
+
+static bool within_file(const struct capture *capture, struct file_section section)
+{
+	return section.offset <= capture->size && section.size <= capture->size - section.offset;
+}
+
+/* Free the bytes with g_free(). */
+static char *load(const struct capture *capture, struct file_section section, const char *what,
+		  GError **error)
+{
+	g_autofree char *bytes = NULL;
+
+	if (section.size > MAX_SECTION_SIZE) {
+		capture_fail(capture, error, "its %s claim %" PRIu64 " bytes; the limit is %u MiB",
+			     what, section.size, MAX_SECTION_SIZE >> 20);
+		return NULL;
+	}
+	if (!within_file(capture, section)) {
+		capture_fail(capture, error, "cut short or damaged: its %s lie past its end", what);
+		return NULL;
+	}
+	bytes = g_malloc(section.size + 1);
+	if (!capture_read(capture, bytes, section.size, section.offset, error))
+		return NULL;
+	return g_steal_pointer(&bytes);
+}
+
+static bool read_attr(struct capture *capture, struct bytes entry, uint64_t *id_bytes,
+		      GError **error)
+{
+	struct bytes attr = take_bytes(&entry, entry.left - sizeof(struct file_section));
+	g_autofree char *ids = NULL;
+	struct file_section section;
+
+	take_copy(&entry, &section, sizeof(section));
+	ids = load(capture, section, "event IDs", error);
+	if (!ids)
+		return false;
+	*id_bytes += section.size;
+	if (*id_bytes > capture->size)
+		return capture_fail(capture, error, "damaged: its events' ID lists overlap");
+	return events_add(capture, attr, (struct bytes){ .at = ids, .left = section.size }, error);
+}
+
+static bool read_attrs(struct capture *capture, const struct file_header *header, GError **error)
+{
+	g_autofree char *table = NULL;
+	uint64_t id_bytes = 0;
+	struct bytes bytes;
+
+	if (header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(struct file_section) ||
+	    header->attr_size > MAX_ATTR_SIZE)
+		return capture_fail(capture, error,
+				    "damaged: its header gives each event %" PRIu64 " bytes",
+				    header->attr_size);
+	table = load(capture, header->attrs, "events", error);
+	if (!table)
+		return false;
+	bytes = (struct bytes){ .at = table, .left = header->attrs.size };
+	while (bytes.left >= header->attr_size)
+		if (!read_attr(capture, take_bytes(&bytes, header->attr_size), &id_bytes, error))
+			return false;
+	return capture->info.nr_events || capture_fail(capture, error, "damaged: it has no events");
+}
+
+static bool read_notes(struct capture *capture, const struct file_header *header, GError **error)
+{
+	uint64_t start = header->attrs.offset + header->attrs.size;
+	struct file_section section = { start, header->data.offset - start };
+	char magic[NOTES_MAGIC_SIZE];
+	g_autofree char *notes = NULL;
+
+	if (header->data.offset < start + sizeof(magic) ||
+	    !capture_read(capture, magic, sizeof(magic), start, NULL) ||
+	    memcmp(magic, NOTES_MAGIC, sizeof(magic)) != 0)
+		return true;
+	notes = load(capture, section, "notes", error);
+	return notes && notes_read(capture,
+				   (struct bytes){ .at = notes + sizeof(magic),
+						   .left = section.size - sizeof(magic) },
+				   error);
+}
+
+static bool read_features(struct capture *capture, const struct file_header *header, GError **error)
+{
+	uint64_t entry = capture->data_end;
+
+	for (unsigned int feature = 0; feature < NR_FEATURES; feature++) {
+		g_autofree char *bytes = NULL;
+		struct file_section section;
+
+		if (!(header->features[0] >> feature & 1))
+			continue;
+		if (!capture_read(capture, &section, sizeof(section), entry, NULL) ||
+		    !within_file(capture, section)) {
+			capture->info.cut =
+				"the samples are whole, but the sections after them are not";
+			return true;
+		}
+		entry += sizeof(section);
+		if (!feature_is_used(feature))
+			continue;
+		bytes = load(capture, section, "feature sections", error);
+		if (!bytes ||
+		    !feature_read(capture, feature,
+				  (struct bytes){ .at = bytes, .left = section.size }, error))
+			return false;
+	}
+	return true;
+}
+
+static bool read_sections(struct capture *capture, const struct file_header *header, GError **error)
+{
+	if (!read_attrs(capture, header, error) || !read_notes(capture, header, error))
+		return false;
+	if (header->data.offset < header->size || header->data.offset > capture->size)
+		return capture_fail(capture, error,
+				    "cut short or damaged: its samples lie outside the file");
+	capture->data_start = header->data.offset;
+	if (!capture->info.ours)
+		capture->unfinished = !header->data.size;
+	if (capture->unfinished) {
+		capture->info.cut = "the recorder did not finish it";
+		return true;
+	}
+	if (!within_file(capture, header->data)) {
+		capture->info.cut = "it is shorter than its header says";
+		return true;
+	}
+	capture->data_end = header->data.offset + header->data.size;
+	return read_features(capture, header, error);
+}
+
+bool header_read(struct capture *capture, GError **error)
+{
+	struct file_header header = { 0 };
+
+	if (!capture_read(capture, &header, MIN(capture->size, sizeof(header)), 0, error))
+		return false;
+	capture->data_start = PIPE_HEADER_SIZE;
+	capture->data_end = capture->size;
+	if (capture->size >= PIPE_HEADER_SIZE && header.size == PIPE_HEADER_SIZE)
+		return true;
+	if (capture->size < sizeof(header))
+		return capture_fail(capture, error, "cut short: it ends inside its header");
+	if (header.size != sizeof(header))
+		return capture_fail(capture, error,
+				    "damaged: its header claims to be %" PRIu64 " bytes long",
+				    header.size);
+	return read_sections(capture, &header, error);
+}

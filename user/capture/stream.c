@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "capture/stream.h"
+
+#include <inttypes.h>
+
+/* Small enough to stay in the L2 cache between the kernel's copy and our use. */
+#define WINDOW_SIZE (256 << 10)
+
+/* Real captures shrink to a tenth or a hundredth. */
+#define MAX_EXPANSION	  1000
+#define EXPANSION_ALLOWED (16 << 20)
+
+void stream_init(struct stream *stream, const struct capture *capture, uint64_t start, uint64_t end)
+{
+	*stream = (struct stream){
+		.capture = capture,
+		.offset = start,
+		.end = end,
+		.file.bytes = g_malloc(WINDOW_SIZE),
+		.aligned = g_malloc(MAX_RECORD_SIZE),
+	};
+}
+
+void stream_clear(struct stream *stream)
+{
+	ZSTD_freeDStream(stream->zstd);
+	g_free(stream->unpacked.bytes);
+	g_free(stream->file.bytes);
+	g_free(stream->aligned);
+}
+
+bool stream_damaged(const struct stream *stream, GError **error, const char *what)
+{
+	return capture_fail(stream->capture, error, "damaged at byte %" PRIu64 ": %s",
+			    stream->record_offset, what);
+}
+
+static size_t window_left(const struct window *window)
+{
+	return window->end - window->at;
+}
+
+static void window_compact(struct window *window)
+{
+	memmove(window->bytes, window->bytes + window->at, window_left(window));
+	window->end -= window->at;
+	window->at = 0;
+}
+
+enum peek {
+	PEEK_RECORD,
+	PEEK_MORE,
+	PEEK_NONSENSE
+};
+
+static enum peek peek(const struct window *window, struct perf_event_header *header)
+{
+	if (window_left(window) < sizeof(*header))
+		return PEEK_MORE;
+	memcpy(header, window->bytes + window->at, sizeof(*header));
+	/* simpleperf numbers its own records from 32768. */
+	if (header->size < sizeof(*header) || !header->type || header->type > UINT16_MAX)
+		return PEEK_NONSENSE;
+	return header->size <= window_left(window) ? PEEK_RECORD : PEEK_MORE;
+}
+
+static const struct perf_event_header *pop(struct stream *stream, struct window *window,
+					   size_t size)
+{
+	const void *record = window->bytes + window->at;
+
+	window->at += size;
+	return (uintptr_t)record % sizeof(uint64_t) ? memcpy(stream->aligned, record, size) :
+						      record;
+}
+
+static bool refill(struct stream *stream, GError **error)
+{
+	struct window *file = &stream->file;
+	uint64_t from = stream->offset + window_left(file);
+	size_t size = MIN(WINDOW_SIZE - window_left(file), stream->end - from);
+
+	if (!size) {
+		stream->ragged |= window_left(file) || window_left(&stream->unpacked);
+		return false;
+	}
+	window_compact(file);
+	file->end += size;
+	return capture_read(stream->capture, file->bytes + file->end - size, size, from, error);
+}
+
+/* Two kinds of record are followed by bytes that their header does not count. */
+static void skip_payload(struct stream *stream, const struct perf_event_header *record)
+{
+	struct bytes body = record_body(record);
+	uint64_t size = record->type == RECORD_AUXTRACE ? take_u64(&body) :
+							  (take_u32(&body) + 7ULL) & ~7ULL;
+
+	if (size > stream->end - stream->offset) {
+		size = stream->end - stream->offset;
+		stream->ragged = true;
+	}
+	stream->offset += size;
+	stream->file.at += MIN(size, window_left(&stream->file));
+}
+
+static const struct perf_event_header *next_in_file(struct stream *stream, GError **error)
+{
+	const struct perf_event_header *record;
+	struct perf_event_header header;
+	enum peek state;
+
+	stream->record_offset = stream->offset;
+	while ((state = peek(&stream->file, &header)) == PEEK_MORE)
+		if (!refill(stream, error))
+			return NULL;
+	if (state == PEEK_NONSENSE) {
+		/* After a crash, the end of a file may be zeros that were never written. */
+		if (stream->capture->unfinished && !header.type && !header.size)
+			stream->ragged = true;
+		else
+			stream_damaged(stream, error, "a record has an impossible type or size");
+		return NULL;
+	}
+	record = pop(stream, &stream->file, header.size);
+	stream->offset += header.size;
+	if (header.type == RECORD_AUXTRACE || header.type == RECORD_TRACING_DATA)
+		skip_payload(stream, record);
+	return record;
+}
+
+static bool start_unpacking(struct stream *stream, const struct perf_event_header *record,
+			    GError **error)
+{
+	/* Not from @record, which may lie in the buffer that unpacked records are aligned in. */
+	struct bytes body = record_body(record);
+
+	body.at = stream->file.bytes + stream->file.at - body.left;
+	if (record->type == RECORD_COMPRESSED2)
+		body = take_bytes(&body, take_u64(&body));
+	if (body.overrun)
+		return stream_damaged(stream, error, "compressed data overruns its record");
+	if (!stream->zstd) {
+		stream->zstd = ZSTD_createDStream();
+		stream->unpacked.bytes = g_malloc(WINDOW_SIZE);
+	}
+	stream->packed = (ZSTD_inBuffer){ .src = body.at, .size = body.left };
+	stream->packed_total += body.left;
+	stream->zstd_has_more = true;
+	return true;
+}
+
+static bool unpack(struct stream *stream, GError **error)
+{
+	struct window *window = &stream->unpacked;
+	ZSTD_outBuffer out = { window->bytes, WINDOW_SIZE, window_left(window) };
+	size_t status;
+
+	window_compact(window);
+	status = ZSTD_decompressStream(stream->zstd, &out, &stream->packed);
+	if (ZSTD_isError(status)) {
+		g_autofree char *what = g_strconcat("zstd: ", ZSTD_getErrorName(status), NULL);
+
+		return stream_damaged(stream, error, what);
+	}
+	stream->unpacked_total += out.pos - window->end;
+	stream->zstd_has_more = out.pos == out.size || stream->packed.pos < stream->packed.size;
+	window->end = out.pos;
+	if (stream->unpacked_total > EXPANSION_ALLOWED + MAX_EXPANSION * stream->packed_total)
+		return capture_fail(stream->capture, error,
+				    "its compressed data expands past the limit of %u to 1",
+				    MAX_EXPANSION);
+	return true;
+}
+
+const struct perf_event_header *stream_next(struct stream *stream, GError **error)
+{
+	for (;;) {
+		const struct perf_event_header *record;
+		struct perf_event_header header;
+		enum peek state = peek(&stream->unpacked, &header);
+
+		if (state == PEEK_RECORD)
+			return pop(stream, &stream->unpacked, header.size);
+		if (state == PEEK_NONSENSE) {
+			stream_damaged(stream, error,
+				       "a compressed record has an impossible type or size");
+			return NULL;
+		}
+		if (stream->zstd_has_more) {
+			if (!unpack(stream, error))
+				return NULL;
+			continue;
+		}
+		record = next_in_file(stream, error);
+		if (!record ||
+		    (record->type != RECORD_COMPRESSED && record->type != RECORD_COMPRESSED2))
+			return record;
+		if (!start_unpacking(stream, record, error))
+			return NULL;
+	}
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A capture's samples one by one, as `pmuscope dump` shows them. */
+#ifndef RENDER_DUMP_H
+#define RENDER_DUMP_H
+
+#include <stdio.h>
+
+#include "analysis/query.h"
+
+struct dump {
+	FILE *out;
+	const struct query *query;
+	struct symbols *symbols;
+	const struct capture *capture;
+	uint64_t number; /* of the sample in its file, from 1 */
+};
+
+void dump_text_header(const struct dump *dump);
+/* These return how many samples, or rows, they printed. */
+unsigned int dump_text(const struct dump *dump, const struct sample *sample);
+
+void dump_csv_header(FILE *out);
+unsigned int dump_csv(const struct dump *dump, const struct sample *sample);
+
+#endif
