@@ -89,11 +89,14 @@ int pmuscope_plan_add(struct pmuscope_plan *plan, const struct pmuscope_request 
 
 bool pmuscope_plan_samples(const struct pmuscope_plan *plan);
 
-/* Whether no event and no branch filter takes in the kernel. */
+/* Whether no sampled event and no branch filter takes in the kernel. */
 bool pmuscope_plan_user_only(const struct pmuscope_plan *plan);
 
 /* Reads perf's branch filters, such as "any_call,u", as PMUSCOPE_LBR_*. */
 int pmuscope_lbr_filter_parse(uint32_t *filter, const char *list, struct pmuscope_error *error);
+
+/* A bitmap of counters in words: "counters 0-3 and fixed counter 1". */
+void pmuscope_counters_format(uint64_t counters, char *text, size_t size);
 
 /* "pmi", "pebs-single" or "pebs" */
 const char *pmuscope_mode_name(enum pmuscope_mode mode);

@@ -36,6 +36,15 @@ int pmuscope_session_pause(struct pmuscope_session *session, struct pmuscope_err
 int pmuscope_session_resume(struct pmuscope_session *session, struct pmuscope_error *error);
 int pmuscope_session_stop(struct pmuscope_session *session, struct pmuscope_error *error);
 
+/* Events from one sample to the next, by set and by place in the set. */
+struct pmuscope_periods {
+	uint32_t of[PMUSCOPE_MAX_SETS][PMUSCOPE_MAX_COUNTERS];
+};
+
+/* Changes the periods of sampling counters in mid-run. A 0 leaves one as it is. */
+int pmuscope_session_retune(struct pmuscope_session *session,
+			    const struct pmuscope_periods *periods, struct pmuscope_error *error);
+
 /* POLLIN when a ring wants draining, POLLHUP once the session has ended. Poll with a timeout. */
 int pmuscope_session_fd(const struct pmuscope_session *session);
 const struct pmuscope_cpus *pmuscope_session_cpus(const struct pmuscope_session *session);
@@ -61,6 +70,7 @@ struct pmuscope_span {
 	const struct pmuscope_set *set; /* NULL for a loss */
 	const uint8_t *records;		/* each entry->record_size long */
 	size_t nr_records;
+	const uint32_t *periods; /* of the set's counters, at that time */
 };
 
 typedef void pmuscope_span_visitor(const struct pmuscope_span *span, void *context);
@@ -82,9 +92,9 @@ typedef void pmuscope_write_visitor(const struct pmuscope_msr_write *write, void
 int pmuscope_plan_writes(const struct pmuscope_plan *plan, int cpu, pmuscope_write_visitor *visit,
 			 void *context, struct pmuscope_error *error);
 
-/* "ring_full" */
+/* "ring full" */
 const char *pmuscope_loss_name(enum pmuscope_loss loss);
-/* "perf or another driver took the PMU" */
+/* "perf or another driver took over the PMU" */
 const char *pmuscope_end_text(enum pmuscope_end_reason reason);
 
 #ifdef __cplusplus

@@ -6,9 +6,23 @@
 #include <pmuscope/machine.h>
 #include <pmuscope/sample.h>
 
+#include "lib/bits.h"
+
+#define EVENT_CYCLES		   0x003c
+#define EVENT_INSTRUCTIONS	   0x00c0
+#define EVENT_BUS_CYCLES	   0x013c
+#define EVENT_BRANCHES		   0x00c4
+#define EVENT_MISPREDICTS	   0x00c5
+#define EVENT_SLOTS		   0x01a4
+#define EVENT_PRECISE_INSTRUCTIONS 0x01c0
+#define EVENT_ALL_LOADS		   0x81d0
+#define EVENT_ALL_STORES	   0x82d0
+/* Not an event code: perf's and libpfm4's name for what fixed counter @n counts. */
+#define EVENT_FIXED(n) (((n) + 1) << 8)
+
 #define ANY_UMASK (-1)
 
-/* Events @first to @last count only on @counters. The first match of a list decides. */
+/* Events @first to @last go only on @counters. A list ends with zeros; its first match decides. */
 struct constraint {
 	uint8_t first, last;
 	int16_t umask;
@@ -19,50 +33,60 @@ struct named_event {
 	const char *name;
 	uint64_t config;
 	const char *description;
+	uint64_t extra;
 };
 
 struct pmuscope_uarch {
 	const char *name;
-	/* Names that libpfm4 lacks or gets wrong. They are looked up first. */
-	const struct named_event *events;
+	/* Names that libpfm4 lacks or gets wrong. The first list that has a name decides. */
+	const struct named_event *events[3];
 	const struct constraint *constraints;
+	/* Further limits under PEBS. Without Extended PEBS, no other event can use it. */
+	const struct constraint *pebs_constraints;
 	enum pmuscope_source_format source;
 
-	/* Without Extended PEBS: the counters that have PEBS, and the events that can use it. */
-	uint32_t pebs_counters;
-	const struct constraint *precise_events;
-	/* Stands in for core cycles there, which cannot. */
+	/* Without Extended PEBS, this stands in for core cycles. */
 	uint32_t precise_cycles;
 	/* Counters on which PEBS records the overflowing event itself, not the next one. */
 	uint64_t distribution_counters;
-	uint8_t distribution_min_period;
-	uint8_t min_period;
 
 	uint16_t taken_branches;
 	uint16_t load_latency;
 	uint16_t store_sample;
-	/* Must count beside load_latency for the data source to be right. */
-	uint16_t load_latency_aux;
+	/* Must count beside load_latency, or the data source is wrong. */
+	uint16_t load_latency_auxiliary;
 	uint16_t frontend;
 	uint16_t offcore[2];
+
 	/* Instructions and branches have PEBS only under another unit mask. */
 	bool precise_umasks;
-	/* Load latency and front-end events tolerate no other PEBS event beside them. */
-	bool taken_alone;
+	/* Load latency and front-end events want no other PEBS event beside them. */
+	enum {
+		ALONE_NO,
+		ALONE_ADVISED,
+		ALONE_REQUIRED
+	} taken_alone;
 	/* Events 0xd0 to 0xd3 give a data address. */
 	bool data_address;
-	bool atom;
+	/* Erratum BDM55: precise instructions need a period that 64 divides. */
+	bool coarse_period;
 };
 
-/* Sets @core's generation and libpfm4 table from the CPUID signature and leaf 0x1a. */
+/* Sets @core's names and generation from its id and the signature. */
 void uarch_identify(struct pmuscope_core *core, unsigned int family, unsigned int model,
-		    unsigned int stepping, uint32_t hybrid_id);
+		    unsigned int stepping);
 
-const struct constraint *constraint_find(const struct constraint *list, uint64_t config);
+/* The counters that @list allows for @config, or @otherwise if it says nothing. */
+uint64_t constraint_counters(const struct constraint *list, uint64_t config, uint64_t otherwise);
 
-extern const struct named_event architectural_events[];
-extern const struct named_event haswell_events[], skylake_events[], golden_cove_events[];
-extern const struct named_event lion_cove_events[], tremont_events[], gracemont_events[];
-extern const struct named_event crestmont_events[], skymont_events[];
+extern const struct constraint core2_constraints[], core2_pebs[], nehalem_constraints[],
+	nehalem_pebs[], sandy_bridge_constraints[], sandy_bridge_pebs[], haswell_constraints[],
+	haswell_pebs[], skylake_constraints[], ice_lake_constraints[], golden_cove_constraints[],
+	golden_cove_pebs[], lion_cove_constraints[], silvermont_pebs[], goldmont_pebs[],
+	gracemont_constraints[];
+
+extern const struct named_event architectural_events[], haswell_events[], golden_cove_events[],
+	lion_cove_events[], atom_events[], tremont_events[], gracemont_events[], crestmont_events[],
+	skymont_events[], recent_atom_events[];
 
 #endif

@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: MIT
+#include "lib/counter.h"
+
+#include "lib/fail.h"
+#include "lib/uarch.h"
+
+#define MIN_LOAD_LATENCY   3
+#define CHECKPOINT_COUNTER BIT(2)
+#define COARSE_PERIOD	   64
+#define MAX_BATCH_DITHER   16
+
+static bool is_code(const struct pmuscope_event *event, uint16_t code)
+{
+	return code && SELECT_CODE(event->config) == code;
+}
+
+static enum pmuscope_access access_of(const struct pmuscope_uarch *uarch,
+				      const struct pmuscope_event *event)
+{
+	const uint64_t number = SELECT_EVENT(event->config);
+
+	if (is_code(event, uarch->load_latency))
+		return PMUSCOPE_ACCESS_LOAD_LATENCY;
+	if (is_code(event, uarch->store_sample))
+		return uarch->data_address ? PMUSCOPE_ACCESS_STORE_LATENCY :
+					     PMUSCOPE_ACCESS_PRECISE_STORE;
+	if (!uarch->data_address || number < 0xd0 || number > 0xd4)
+		return PMUSCOPE_ACCESS_NONE;
+	if (number == 0xd0 && (SELECT_UMASK(event->config) & 0x3) == 0x2)
+		return PMUSCOPE_ACCESS_STORE;
+	return PMUSCOPE_ACCESS_LOAD;
+}
+
+static enum pmuscope_extra extra_of(const struct pmuscope_uarch *uarch,
+				    const struct pmuscope_event *event)
+{
+	if (is_code(event, uarch->load_latency))
+		return PMUSCOPE_EXTRA_LOAD_LATENCY;
+	if (is_code(event, uarch->offcore[0]))
+		return PMUSCOPE_EXTRA_OFFCORE_0;
+	if (is_code(event, uarch->offcore[1]))
+		return PMUSCOPE_EXTRA_OFFCORE_1;
+	/* From Golden Cove on, some events besides FRONTEND_RETIRED take that MSR. */
+	if (is_code(event, uarch->frontend) || (uarch->frontend && event->extra))
+		return PMUSCOPE_EXTRA_FRONTEND;
+	return PMUSCOPE_EXTRA_NONE;
+}
+
+static bool is_missing(const struct pmuscope_core *core, const struct pmuscope_event *event)
+{
+	/* In the order of CPUID leaf 0xa EBX. */
+	static const uint16_t codes[] = { EVENT_CYCLES,	    EVENT_INSTRUCTIONS,
+					  EVENT_BUS_CYCLES, 0x4f2e,
+					  0x412e,	    EVENT_BRANCHES,
+					  EVENT_MISPREDICTS };
+
+	for (size_t i = 0; i < ARRAY_SIZE(codes); i++)
+		if (event->config == codes[i])
+			return core->missing_events & BIT(i);
+	return false;
+}
+
+int counter_describe(struct pmuscope_counter *counter, const struct pmuscope_core *core,
+		     struct pmuscope_error *error)
+{
+	const struct pmuscope_event *event = &counter->event;
+	uint64_t unknown = event->config & ~core->select_bits;
+
+	counter->shadow = -1;
+	counter->access = access_of(core->uarch, event);
+	counter->extra = extra_of(core->uarch, event);
+	if (unknown == SELECT_LBR_LOG)
+		return fail(error, EOPNOTSUPP, "'%s': the LBRs of %s cannot log events",
+			    event->name, core->name);
+	if (unknown)
+		return fail(error, EOPNOTSUPP,
+			    "'%s' sets bits %#lx of the event select, which %s does not take",
+			    event->name, unknown, core->name);
+	if (is_missing(core, event) || !counter_candidates(core, event, false))
+		return fail(error, EOPNOTSUPP, "no counter of this CPU counts '%s'", event->name);
+	if (event->extra & ~core->extra_bits[counter->extra])
+		return fail(
+			error, EINVAL,
+			"'%s' sets bits %#lx of an extra MSR, which %s does not take with this event",
+			event->name, event->extra & ~core->extra_bits[counter->extra], core->name);
+	if (counter->extra == PMUSCOPE_EXTRA_LOAD_LATENCY && event->extra < MIN_LOAD_LATENCY)
+		return fail(error, EINVAL, "'%s': ldlat must be at least %d", event->name,
+			    MIN_LOAD_LATENCY);
+	return 0;
+}
+
+static uint64_t fixed_counter_for(uint64_t config)
+{
+	if (config == EVENT_INSTRUCTIONS)
+		return FIXED(0);
+	if (config == EVENT_CYCLES)
+		return FIXED(1);
+	if (config == EVENT_SLOTS)
+		return FIXED(3);
+	if (!SELECT_EVENT(config) && config >= EVENT_FIXED(0) && config <= EVENT_FIXED(15))
+		return FIXED(SELECT_UMASK(config) - 1);
+	return 0;
+}
+
+/* What a general-purpose counter is given in order to count @config. */
+static uint64_t gp_config(const struct pmuscope_core *core, uint64_t config, bool pebs)
+{
+	const struct pmuscope_uarch *uarch = core->uarch;
+
+	if (!pebs || core->features & PMUSCOPE_HAS_EXTENDED_PEBS)
+		return config;
+	if (config == EVENT_CYCLES && uarch->precise_cycles)
+		return uarch->precise_cycles;
+	if (uarch->precise_umasks && config == EVENT_INSTRUCTIONS)
+		return EVENT_PRECISE_INSTRUCTIONS;
+	if (uarch->precise_umasks && (config == EVENT_BRANCHES || config == EVENT_MISPREDICTS))
+		return config | 0x0400;
+	return config;
+}
+
+/* The counters on which PEBS samples @config with precise distribution. */
+static uint64_t distribution_counters(const struct pmuscope_core *core, uint64_t config)
+{
+	if (core->uarch->precise_umasks && SELECT_CODE(config) != EVENT_PRECISE_INSTRUCTIONS)
+		return 0;
+	return core->uarch->distribution_counters;
+}
+
+uint64_t counter_candidates(const struct pmuscope_core *core, const struct pmuscope_event *event,
+			    bool pebs)
+{
+	const bool extended = core->features & PMUSCOPE_HAS_EXTENDED_PEBS;
+	const uint64_t config = gp_config(core, event->config, pebs);
+	uint64_t fixed = fixed_counter_for(config), gp = 0;
+
+	if (SELECT_EVENT(config))
+		gp = constraint_counters(core->uarch->constraints, config, GP_COUNTERS);
+	if (config & SELECT_CHECKPOINTED)
+		gp &= CHECKPOINT_COUNTER;
+	if (config & SELECT_LBR_LOG)
+		gp &= core->lbr_log_counters;
+	if (!pebs)
+		return (fixed | gp) & core->counters;
+
+	gp &= constraint_counters(core->uarch->pebs_constraints, config,
+				  extended ? GP_COUNTERS : 0);
+	/* As with perf, ppp is a wish on a core that has nothing better for this event. */
+	if (event->precise == 3 && (fixed | gp) & distribution_counters(core, config))
+		return (fixed | gp) & distribution_counters(core, config) & core->pebs_counters;
+	return (fixed | gp) & core->counters & core->pebs_counters;
+}
+
+bool pmuscope_event_has_pebs(const struct pmuscope_core *core, const struct pmuscope_event *event)
+{
+	return !core->no_pebs && counter_candidates(core, event, true);
+}
+
+static uint32_t min_reload(const struct pmuscope_counter *counter, const struct pmuscope_set *set)
+{
+	const struct pmuscope_core *core = set->core;
+	bool instructions = counter->index == PMUSCOPE_FIXED(0) ||
+			    SELECT_EVENT(counter->select) == EVENT_INSTRUCTIONS;
+
+	if (instructions || (counter_uses_pebs(set, counter) && counter->index == 0))
+		return core->min_precise_period;
+	return core->min_period;
+}
+
+static uint32_t clamp(uint32_t value, uint32_t low, uint32_t high)
+{
+	return value < low ? low : value > high ? high : value;
+}
+
+/*
+ * A whole batch is taken at one period, and a short run may have no second batch to make up for
+ * it. There, a little is enough to step off a loop's length.
+ */
+static uint32_t dither_for(const struct pmuscope_set *set, uint32_t reload, uint32_t min)
+{
+	uint32_t dither = reload / 8 ?: 1;
+
+	if (set->mode == PMUSCOPE_MODE_PEBS)
+		dither = clamp(reload / 64, 1, MAX_BATCH_DITHER);
+	return clamp(clamp(dither, 0, reload - min), 0, PMUSCOPE_MAX_PERIOD - reload);
+}
+
+void counter_program(struct pmuscope_counter *counter, const struct pmuscope_set *set, bool dither)
+{
+	const bool pebs = counter_uses_pebs(set, counter);
+	const uint64_t config = gp_config(set->core, counter->event.config, pebs);
+	/* Plain PEBS arms on the overflow and records the event after it. */
+	const bool late = pebs && !(distribution_counters(set->core, config) & BIT(counter->index));
+	uint32_t min;
+
+	counter->select = (BIT(counter->index) & GP_COUNTERS ? config : 0) |
+			  (counter->event.user ? SELECT_USER : 0) |
+			  (counter->event.kernel ? SELECT_KERNEL : 0);
+	if (!counter->period)
+		return;
+	min = min_reload(counter, set);
+	counter->reload = clamp(counter->period - late, min, PMUSCOPE_MAX_PERIOD);
+	counter->dither = dither ? dither_for(set, counter->reload, min) : 0;
+	if (set->core->uarch->coarse_period && SELECT_CODE(config) == EVENT_PRECISE_INSTRUCTIONS) {
+		counter->reload -= counter->reload % COARSE_PERIOD;
+		counter->dither = 0;
+	}
+	counter->period = counter->reload + late;
+}
+
+/* Primes that give some thousands of samples a second. The lab runs some fifty times slower. */
+uint32_t counter_default_period(const struct pmuscope_machine *machine,
+				const struct pmuscope_event *event)
+{
+	const uint64_t number = SELECT_EVENT(event->config);
+
+	if (fixed_counter_for(event->config) ||
+	    SELECT_CODE(event->config) == EVENT_PRECISE_INSTRUCTIONS ||
+	    event->config & SELECT_CMASK(0xff))
+		return machine->emulated ? 20011 : 1000003;
+	if (number == EVENT_BRANCHES || is_code(event, EVENT_ALL_LOADS) ||
+	    is_code(event, EVENT_ALL_STORES))
+		return machine->emulated ? 2003 : 100003;
+	return machine->emulated ? 503 : 10007;
+}
