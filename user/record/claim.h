@@ -29,6 +29,8 @@ typedef struct claim {
  * claim_free() or this process's death. One claim serves any number of runs, one after the other.
  */
 struct claim *claim_new(record_note *note, GError **error);
+/* The machine as claim_new() would find it. This changes nothing, and serves only to plan. */
+struct claim *claim_pretend(GError **error);
 void claim_free(struct claim *claim);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Claim, claim_free)
 

@@ -21,6 +21,7 @@ struct run_options {
 	char **command;
 	char **environment; /* the command's; default: ours */
 	bool silent;	    /* its stdin and stdout are /dev/null */
+	int shared_fd;	    /* if not 0, the command inherits it */
 	bool all_cpus;
 	int delay_ms; /* or RUN_START_PAUSED, until the command calls pmuscope_resume() */
 	struct pmuscope_options session;
@@ -49,9 +50,6 @@ pid_t run_pid(const struct run *run);
 /* If the command cannot be run, run_failure_status() of the error is 126 or 127. */
 bool run_start(struct run *run, GError **error);
 int run_failure_status(const GError *error);
-
-/* Makes run_wait() return when @fd is readable, too. */
-void run_watch(struct run *run, int fd);
 
 /* Returns within @timeout_ms (-1: no limit), or when a ring wants draining. False at the end. */
 bool run_wait(struct run *run, int timeout_ms);
