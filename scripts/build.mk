@@ -17,6 +17,7 @@ NEEDS_bench := $(NEEDS_test)
 NEEDS_test-all := $(NEEDS_test) test-all
 NEEDS_test-debug := $(NEEDS_test) debug-kernel
 NEEDS_lint := $(NEEDS_test) lint
+$(foreach goal,$(filter fuzz%,$(MAKECMDGOALS)),$(eval NEEDS_$(goal) := reader fuzz))
 NEEDS_deb := reader deb
 NEEDS := $(filter-out none,$(foreach goal,$(or $(MAKECMDGOALS),all),$(or $(NEEDS_$(goal)),reader)))
 

@@ -7,13 +7,14 @@ SELFTEST_FOLDER := $(B)/lib/pmuscope/selftests
 SELFTESTS := $(patsubst tests/selftests/%.c,$(SELFTEST_FOLDER)/%,$(wildcard tests/selftests/*.c))
 SELFTEST_SUPPORT := $(patsubst %,$(B)/obj/%.o,$(wildcard tests/selftests/*/*.[cS]))
 WORKLOADS := $(addprefix $(B)/,$(basename $(wildcard tests/workloads/*.[cS])))
+TEST_TOOLS := $(patsubst %.c,$(B)/%,$(wildcard tests/tools/*.c))
 TEST_MODULES := $(patsubst %/Kbuild,%,$(wildcard tests/modules/*/Kbuild))
 
 .PHONY: selftests test-programs test test-all test-debug $(TEST_MODULES)
 .SECONDARY: $(SELFTEST_SUPPORT)
 all: selftests
 selftests: $(SELFTESTS)
-test-programs: $(UNIT_TESTS) $(SELFTESTS) $(WORKLOADS) $(TEST_MODULES)
+test-programs: $(UNIT_TESTS) $(SELFTESTS) $(WORKLOADS) $(TEST_TOOLS) $(TEST_MODULES)
 
 # T names the tests to run, by source file; all of them without it.
 test: all test-programs
@@ -57,6 +58,12 @@ $(B)/tests/unit/%: tests/unit/%.c $(UNIT_SUPPORT) $(CORE)
 	@mkdir -p $(@D)
 	$(COMPILE) -Wno-unused-parameter $(USER_CFLAGS) $(LDFLAGS) $(UNIT_SUPPORT) $< $(CORE) \
 		$(USER_LIBS) -lcmocka -o $@
+
+$(B)/tests/tools/%: tests/tools/%.c $(CORE)
+	@mkdir -p $(@D)
+	$(COMPILE) $(USER_CFLAGS) $(LDFLAGS) $< $(CORE) $(USER_LIBS) -o $@
+
+include tests/fuzz/fuzz.mk
 
 -include $(UNIT_TESTS:=.d) $(WORKLOADS:=.d) $(SELFTEST_SUPPORT:.o=.d) \
 	$(wildcard $(B)/obj/tests/selftests/*.d)

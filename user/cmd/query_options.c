@@ -7,7 +7,7 @@
 
 #define NS_PER_SECOND 1000000000
 
-static void add_ids(GArray **ranges, const char *option, const char *list)
+void query_add_ids(GArray **ranges, const char *option, const char *list)
 {
 	g_auto(GStrv) items = g_strsplit(*list ? list : " ", ",", -1);
 
@@ -84,13 +84,13 @@ bool query_option(struct query *query, int option)
 {
 	switch (option) {
 	case OPTION_PID:
-		add_ids(&query->pids, "--pid", optarg);
+		query_add_ids(&query->pids, "--pid", optarg);
 		return true;
 	case OPTION_TID:
-		add_ids(&query->tids, "--tid", optarg);
+		query_add_ids(&query->tids, "--tid", optarg);
 		return true;
 	case 'C':
-		add_ids(&query->cpus, "--cpu", optarg);
+		query_add_ids(&query->cpus, "--cpu", optarg);
 		return true;
 	case 'c':
 		add_names(&query->comms, optarg);

@@ -48,6 +48,9 @@ enum {
 /* Takes what cli_next_option() returned, with optarg. False if it is not one of the above. */
 bool query_option(struct query *query, int option);
 
+/* Appends "1,5-9" to an array of struct id_range, which it makes if need be. */
+void query_add_ids(GArray **ranges, const char *option, const char *list);
+
 /* Exits if @output is one of the @inputs, which writing it would destroy. */
 void query_protect_inputs(const char *output, char *const *inputs, int count);
 

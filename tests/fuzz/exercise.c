@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "exercise.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "render/dump.h"
+#include "render/report.h"
+
+#define TOP	       3
+#define SAMPLES_DUMPED 4
+
+static void dump_some(FILE *out, const struct result *result, const struct query *query)
+{
+	struct dump dump = { out, query, result->symbols, result->captures->pdata[0], 0 };
+	struct cursor *cursor = cursor_new(dump.capture);
+	const struct sample *sample;
+
+	dump_text_header(&dump);
+	while (dump.number++ < SAMPLES_DUMPED && (sample = cursor_next(cursor, NULL))) {
+		dump_text(&dump, sample);
+		dump_csv(&dump, sample);
+	}
+	cursor_free(cursor);
+}
+
+static void check_and_render(struct result *result, const struct query *query)
+{
+	struct report_style style = { .top = TOP };
+	FILE *out = fopen("/dev/null", "we");
+
+	g_assert(result->samples == capture_info(result->captures->pdata[0])->samples);
+	g_assert(result->trips == result->pairs[PAIR_TIMED]);
+	result_name(result, TOP);
+	report_text(out, result, &style);
+	report_csv(out, result, &style);
+	style.loops = style.calls = true;
+	report_json(out, result, &style);
+	dump_some(out, result, query);
+	fclose(out);
+}
+
+void exercise_capture(const uint8_t *bytes, size_t size)
+{
+	struct query query = { .spans = true,
+			       .grouping = size % (GROUP_BY_FUNCTION + 1),
+			       .paths.symfs = "/nonexistent" };
+	int fd = memfd_create("capture", 0);
+	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
+	g_autoptr(GError) error = NULL;
+	struct result *result;
+
+	if (write(fd, bytes, size) != (ssize_t)size)
+		g_error("cannot store the input");
+	result = result_read((const char *[]){ path }, 1, &query, &error);
+	g_assert(!result != !error);
+	if (result)
+		check_and_render(result, &query);
+	result_free(result);
+	close(fd);
+}
