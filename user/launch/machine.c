@@ -159,7 +159,7 @@ static bool open_descriptors(struct lab_machine *machine, const struct launch_op
 /* Out of reach of the terminal's signals, which are for the command, and tied to our life. */
 static void detach(void *parent)
 {
-	setsid();
+	setpgid(0, 0);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (getppid() != GPOINTER_TO_INT(parent))
 		_exit(1);
