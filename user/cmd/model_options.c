@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/model_options.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "render/model/model.h"
+
+#define MIN_MHZ 20
+#define MAX_MHZ 20000
+
+static const struct model *parse_model(const char *name)
+{
+	const struct model *model = model_find(name);
+
+	if (!model)
+		exit(cli_usage("there is no model '%s'; 'pmuscope model --list' names them", name));
+	return model;
+}
+
+static double parse_clock(const char *text)
+{
+	char *unit;
+	double mhz = g_ascii_strtod(text, &unit);
+
+	unit += strspn(unit, " ");
+	if (!g_ascii_strcasecmp(unit, "GHz") || !g_ascii_strcasecmp(unit, "G"))
+		mhz *= 1000;
+	else if (*unit && g_ascii_strcasecmp(unit, "MHz"))
+		mhz = NAN;
+	if (!(mhz >= MIN_MHZ && mhz <= MAX_MHZ))
+		exit(cli_usage("--clock takes megahertz, such as 5200, or a speed such as 1.2GHz, "
+			       "not '%s'",
+			       text));
+	return mhz;
+}
+
+static void parse_constant(struct assumptions *assumptions, const char *text)
+{
+	const char *equals = strchr(text, '=');
+	double value;
+
+	if (!equals)
+		exit(cli_usage("--set takes NAME=VALUE, not '%s'", text));
+	value = cli_real("--set", equals + 1, 0, 1e9);
+	if (!assumptions->constants)
+		assumptions->constants =
+			g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	g_hash_table_insert(assumptions->constants, g_ascii_strdown(text, equals - text),
+			    g_memdup2(&value, sizeof(value)));
+}
+
+void model_option(model_options *options, int option)
+{
+	static const char *const radixes[] = { "10", "16", NULL };
+
+	if (option == OPTION_MODEL)
+		options->request.model = parse_model(optarg);
+	else if (option == OPTION_CLOCK)
+		options->request.assumptions.mhz = parse_clock(optarg);
+	else if (option == OPTION_EVENTS)
+		options->load.events = optarg;
+	else if (option == OPTION_RADIX)
+		options->load.radix = cli_choice("--radix", optarg, radixes) ? 16 : 10;
+	else if (option == OPTION_SET)
+		parse_constant(&options->request.assumptions, optarg);
+}
+
+void model_options_clear(model_options *options)
+{
+	g_clear_pointer(&options->request.assumptions.constants, g_hash_table_unref);
+}
+
+struct model_report *model_read(const char *const *paths, const model_options *options,
+				unsigned int levels, GError **error)
+{
+	g_autoptr(counts_t) counts = counts_new(levels);
+
+	if (!counts_load(counts, paths, &options->load, error))
+		return NULL;
+	return model_report_new(g_steal_pointer(&counts), &options->request, error);
+}
+
+static void print_notes(const struct model_report *report)
+{
+	for (unsigned int i = 0; i < report->counts->notes->len; i++)
+		cli_note("%s", (char *)report->counts->notes->pdata[i]);
+}
+
+int model_write(const struct model_report *report, enum format format, const char *path,
+		bool as_stat_file)
+{
+	FILE *out = cli_open_output(path);
+	int status;
+
+	if (format == FORMAT_JSON)
+		model_json(out, report, as_stat_file);
+	else if (format == FORMAT_CSV)
+		model_csv(out, report);
+	else if (format == FORMAT_HTML)
+		model_html(out, report);
+	else
+		model_text(out, report, cli_colour(out));
+	status = cli_close_output(out, path);
+	print_notes(report);
+	g_ptr_array_set_size(report->counts->notes, 0);
+	return status;
+}
+
+static int check_threshold(double change, double threshold)
+{
+	if (isnan(threshold) || change <= threshold)
+		return EXIT_SUCCESS;
+	if (isnan(change))
+		return cli_fail("the threshold is on CPI, which these inputs do not both give");
+	return cli_fail("CPI rose by %.2f%%, over the threshold of %g%%", 100 * change,
+			100 * threshold);
+}
+
+int model_diff(const char *before, const char *after, const model_options *options,
+	       enum format format, const char *path, double threshold)
+{
+	g_autoptr(GError) error = NULL;
+	g_autoptr(model_report_t) first =
+		model_read((const char *[]){ before, NULL }, options, 0, &error);
+	g_autoptr(model_report_t) second =
+		first ? model_read((const char *[]){ after, NULL }, options, 0, &error) : NULL;
+	struct comparison comparison;
+	FILE *out;
+
+	if (!second || !comparison_init(&comparison, first, second, &error))
+		return cli_fail_with(error);
+	out = cli_open_output(path);
+	comparison_print(out, &comparison, (const char *[]){ before, after }, format);
+	comparison_clear(&comparison);
+	print_notes(first);
+	print_notes(second);
+	return cli_close_output(out, path) ?: check_threshold(comparison.cpi_change, threshold);
+}

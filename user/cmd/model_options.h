@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What model, diff and stat share: the options that fill in what counts cannot tell, and output. */
+#ifndef CMD_MODEL_OPTIONS_H
+#define CMD_MODEL_OPTIONS_H
+
+#include "cmd/cli.h"
+#include "models/load.h"
+#include "models/report.h"
+
+enum {
+	OPTION_MODEL = 0x400,
+	OPTION_CLOCK,
+	OPTION_EVENTS,
+	OPTION_RADIX,
+	OPTION_SET,
+};
+
+/* clang-format off */
+#define MODEL_OPTIONS						\
+	{ "model", required_argument, NULL, OPTION_MODEL },	\
+	{ "clock", required_argument, NULL, OPTION_CLOCK },	\
+	{ "events", required_argument, NULL, OPTION_EVENTS },	\
+	{ "radix", required_argument, NULL, OPTION_RADIX },	\
+	{ "set", required_argument, NULL, OPTION_SET }
+/* clang-format on */
+
+#define MODEL_OPTIONS_HELP                                                                    \
+	"      --model NAME      a model or machine type: core2, icelake, t1, z16, 3931...\n" \
+	"      --clock SPEED     the CPU's clock, such as 1.2GHz, or 5200 for IBM's CPSP\n"   \
+	"      --events LIST     cpustat's or cputrack's events, as their -c had them\n"      \
+	"      --radix 10|16     the base of lshwc's values\n"                                \
+	"      --set NAME=VALUE  replace one of the model's constants\n"
+
+typedef struct {
+	struct model_request request;
+	struct load_options load;
+} model_options;
+
+void model_options_clear(model_options *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(model_options, model_options_clear)
+
+/* Takes one of MODEL_OPTIONS, with its value in optarg. */
+void model_option(model_options *options, int option);
+
+/* @levels has a bit for each level to sum by. */
+struct model_report *model_read(const char *const *paths, const model_options *options,
+				unsigned int levels, GError **error);
+
+/* These print the notes too, and return the exit status. */
+int model_write(const struct model_report *report, enum format format, const char *path,
+		bool as_stat_file);
+/* Fails if CPI rose by more than the fraction @threshold, which may be NAN. */
+int model_diff(const char *before, const char *after, const model_options *options,
+	       enum format format, const char *path, double threshold);
+
+#endif

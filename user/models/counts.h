@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The counter table. Readers pour readings in; it keeps only their sums, for the whole input and
+ * by machine, system, CPU type, CPU and time, so its size does not follow the input's.
+ */
+#ifndef MODELS_COUNTS_H
+#define MODELS_COUNTS_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "models/event_name.h"
+
+enum level {
+	LEVEL_MACHINE,
+	LEVEL_SYSTEM,
+	LEVEL_CPU_TYPE,
+	LEVEL_CPU,
+	LEVEL_THREAD,
+	LEVEL_MODE,
+	LEVEL_TIME,
+	LEVELS,
+};
+
+/* The levels that say where a reading was taken. */
+#define PLACES LEVEL_MODE
+
+extern const char *const level_names[LEVELS + 1];
+
+/* Why an event may be in some turns and not in others, which decides how its sum is completed. */
+enum gaps {
+	GAPS_UNKNOWN, /* it was not collected there: the sum is unfit for formulas */
+	GAPS_ROTATED, /* events took turns on the counters: scale up to the whole time */
+	GAPS_RERUN,   /* each turn ran the same work again: take the mean of a run */
+};
+
+/* Counts are long doubles, which hold every 64-bit integer as well as scaled values and NAN. */
+struct count {
+	unsigned int event;
+	long double value;
+	/* The share of the time that it was on a counter; @value is already scaled up. */
+	double running;
+	double spread;
+	bool unsupported;
+};
+
+struct reading {
+	const char *place[PLACES];
+	/* The model that the input names for this CPU, or perf's "cpu_core" or "cpu_atom". */
+	const char *design;
+	/* The end of the interval, or NAN. Ends less than @slack apart are one interval. */
+	double time;
+	double slack;
+	/* 0 if another reading of this CPU and interval has them; NAN if they are unknown. */
+	double seconds;
+	/* Unhalted cycles, and the seconds that they make at this CPU's own clock. */
+	long double cycles;
+	double busy_seconds;
+	const struct count *counts;
+	size_t nr_counts;
+};
+
+struct counted_event {
+	char *name;
+	char *key;
+	const char *unit;
+	enum privilege privilege;
+};
+
+struct tally {
+	long double sum;
+	double turn_sum, earlier_squares;
+	double weight;
+	float running, spread;
+	uint32_t last_turn, nr_values;
+	bool listed, unsupported;
+};
+
+struct count_group {
+	const char *place[PLACES];
+	double time;
+	const char *design;
+	bool mixed_designs;
+	GArray *tallies; /* by event */
+	GHashTable *cpu_times;
+	long double cycles;
+	double weight;
+	uint32_t last_turn;
+};
+
+struct counts {
+	GPtrArray *events;
+	struct count_group *total;
+	GPtrArray *groups[LEVELS];
+	GPtrArray *formats, *notes;
+	enum gaps gaps;
+	/* Show a run's mean even if every run has every event. */
+	bool repeats;
+	bool emulated;
+	/* An input has columns of counts, but nothing says what they count. */
+	bool unnamed_events;
+	/* Times count from 1970 rather than from the start of the run. */
+	bool dated;
+	/* The machine's entry in an LSPR table, such as 2097-710. */
+	const char *capacity_model;
+	struct stat_run *stat;
+
+	unsigned int levels;
+	GHashTable *event_index, *group_index;
+	GTree *time_index;
+	GStringChunk *strings;
+	uint32_t turn;
+	double turn_weight;
+	size_t bytes;
+};
+
+/* @levels has a bit for each level to sum by. */
+struct counts *counts_new(unsigned int levels);
+void counts_free(struct counts *counts);
+typedef struct counts counts_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(counts_t, counts_free)
+
+/* A count of the event called @name, made known to the table if it is new. */
+struct count counts_value(struct counts *counts, const char *name, long double value);
+/* The readings that follow belong to one run, or to one stay of an event set on the counters. */
+void counts_begin_turn(struct counts *counts, double weight);
+bool counts_add(struct counts *counts, const struct reading *reading, GError **error);
+
+const char *counts_intern(struct counts *counts, const char *text);
+/* Something the user should know about the result. The same note is kept once. */
+void counts_note(struct counts *counts, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Sets @error and returns false. */
+bool counts_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+struct cpu_time {
+	double seconds, busy_seconds;
+	bool is_one_cpu;
+};
+
+#endif

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * perf stat -x. perf quotes nothing, so with commas a field may hold the separator: an event's
+ * terms, or a decimal comma. Rows are therefore matched as a whole, not split.
+ */
+#include <string.h>
+
+#include "models/formats/perf_rows.h"
+
+#define DECIMAL "\\d+(?:[.,]\\d+)?"
+
+enum {
+	TIME = 1,
+	CPU,
+	CPU_GROUP,
+	THREAD,
+	VALUE,
+	UNIT,
+	EVENT,
+	SPREAD,
+	RUNNING
+};
+
+/* A value, an optional unit, an event, and later the run time and its percentage. */
+static struct pattern any_row = {
+	.text = "[\\d>]\"?([^\\w\"<>.\\n]{1,3}?)\"?[A-Za-z]{0,8}\"?\\1\"?[A-Za-z_][^\\n]{0,300}?"
+		"\\1\"?\\d+\"?\\1\"?\\d{1,3}(?:[.,]\\d\\d?)?\"?(?:\\1|\\h*$)"
+};
+
+static bool recognise(const char *text)
+{
+	return pattern_occurs(&any_row, text);
+}
+
+static char *row_pattern_for(const char *separator)
+{
+	/* '~' stands for the separator. */
+	static const char layout[] =
+		"^(?:(\\d+\\.\\d+|summary)~)?"
+		"(?:(" PERF_CPU ")~|(" PERF_CPU_GROUP ")~\\d+~|(\\S.{0,31}?-\\d+)~)?"
+		"(" PERF_UNCOUNTED "|" DECIMAL ")~([A-Za-z]*)~([A-Za-z_].{0,300}?)"
+		"(?:~(" DECIMAL ")%)?~\\d+~(" DECIMAL ")(?:~.*)?$";
+	g_autofree char *escaped = g_regex_escape_string(separator, -1);
+	g_auto(GStrv) pieces = g_strsplit(layout, "~", -1);
+	g_autofree char *padded = g_strconcat(escaped, " *", NULL);
+
+	return g_strjoinv(padded, pieces);
+}
+
+static bool add_row(struct perf_rows *rows, char **fields, GError **error)
+{
+	struct perf_row row = {
+		.time = g_ascii_isdigit(*fields[TIME]) ? fields[TIME] : "",
+		.cpu = *fields[CPU] ? fields[CPU] + strlen("CPU") : fields[CPU_GROUP],
+		.thread = fields[THREAD],
+		.event = fields[EVENT],
+		.unit = fields[UNIT],
+		.percent_running = fields[RUNNING],
+		.percent_spread = fields[SPREAD],
+	};
+
+	perf_row_set_value(&row, fields[VALUE]);
+	return perf_rows_add(rows, &row, error);
+}
+
+static bool read_rows(struct perf_rows *rows, struct pattern *row, GError **error)
+{
+	char *line;
+
+	while ((line = input_line(rows->input))) {
+		g_auto(GStrv) unquoted = split_fields(line, '\n');
+		g_auto(GStrv) fields = pattern_match(row, unquoted[0]);
+
+		if (g_str_has_prefix(line, "# started on"))
+			perf_rows_end_run(rows);
+		else if (fields && !add_row(rows, fields, error))
+			return false;
+		else if (!fields && pattern_occurs(&any_row, line))
+			return counts_fail(error, "the row's count is not a plain number: '%s'",
+					   line);
+	}
+	return true;
+}
+
+static bool read_perf_csv(struct input *input, GError **error)
+{
+	g_auto(GStrv) found = pattern_match(&any_row, input->rest);
+	g_autofree char *text = row_pattern_for(found[1]);
+	struct pattern row = { .text = text };
+	g_auto(perf_rows_t) rows;
+	bool done;
+
+	perf_rows_init(&rows, input);
+	done = read_rows(&rows, &row, error);
+	g_clear_pointer(&row.regex, g_regex_unref);
+	return done;
+}
+
+const struct text_format format_perf_csv = { "perf stat -x", GAPS_RERUN, recognise, read_perf_csv };

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "models/formats/text.h"
+
+#include <string.h>
+
+char *input_line(struct input *input)
+{
+	while (*input->rest) {
+		char *line = input->rest, *end = strchrnul(line, '\n');
+
+		input->rest = end + !!*end;
+		input->line++;
+		*end = '\0';
+		if (*g_strstrip(line))
+			return line;
+	}
+	return NULL;
+}
+
+json_t *input_json(struct input *input, char *start, GError **error)
+{
+	json_error_t failure;
+	json_t *value = json_loads(start, JSON_DISABLE_EOF_CHECK, &failure);
+
+	if (value) {
+		input->rest = start + failure.position;
+		return value;
+	}
+	counts_fail(error, "damaged JSON: %s", failure.text);
+	return NULL;
+}
+
+char **split_fields(const char *line, char separator)
+{
+	g_autoptr(GStrvBuilder) fields = g_strv_builder_new();
+	g_autoptr(GString) field = g_string_new(NULL);
+	bool quoted = false;
+
+	do {
+		bool ends = separator == ' ' ? g_ascii_isspace(*line) : *line == separator;
+
+		if (*line == '"') {
+			quoted = !quoted;
+		} else if (*line && (quoted || !ends)) {
+			g_string_append_c(field, *line);
+		} else if (field->len || separator != ' ') {
+			g_strv_builder_add(fields, g_strstrip(field->str));
+			g_string_truncate(field, 0);
+		}
+	} while (*line++);
+	return g_strv_builder_end(fields);
+}
+
+static const GRegex *compiled(struct pattern *pattern)
+{
+	if (!pattern->regex)
+		pattern->regex = g_regex_new(pattern->text,
+					     G_REGEX_OPTIMIZE | G_REGEX_RAW | G_REGEX_MULTILINE |
+						     G_REGEX_NEWLINE_LF,
+					     0, NULL);
+	return pattern->regex;
+}
+
+bool pattern_occurs(struct pattern *pattern, const char *text)
+{
+	return g_regex_match(compiled(pattern), text, 0, NULL);
+}
+
+char **pattern_match(struct pattern *pattern, const char *text)
+{
+	g_autoptr(GMatchInfo) match = NULL;
+	char **groups;
+	int last;
+
+	if (!g_regex_match(compiled(pattern), text, 0, &match))
+		return NULL;
+	last = g_regex_get_capture_count(pattern->regex);
+	groups = g_new0(char *, last + 2);
+	for (int i = 0; i <= last; i++)
+		groups[i] = g_match_info_fetch(match, i) ?: g_strdup("");
+	return groups;
+}

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "models/model.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "models/tables/tables.h"
+
+const struct model *const models[] = {
+	&model_core2,	   &model_topdown,
+	&model_skylake,	   &model_icelake,
+	&model_goldencove, &model_redwoodcove,
+	&model_lioncove,   &model_tremont,
+	&model_gracemont,  &model_crestmont,
+	&model_skymont,	   &model_t1,
+	&model_z,	   &model_z10,
+	&model_z196,	   &model_zec12,
+	&model_z13,	   &model_z14,
+	&model_z15,	   &model_z16,
+	&model_z17,	   NULL,
+};
+
+static bool has_word(const char *words, const char *word)
+{
+	size_t length = strlen(word);
+
+	while (words && *words) {
+		size_t next = strcspn(words, " ");
+
+		if (next == length && !g_ascii_strncasecmp(words, word, length))
+			return true;
+		words += next + !!words[next];
+	}
+	return false;
+}
+
+const struct model *model_find(const char *name)
+{
+	for (const struct model *const *model = models; *model; model++)
+		if (has_word((*model)->name, name) || has_word((*model)->aliases, name))
+			return *model;
+	return NULL;
+}
+
+const struct model *model_of_counter_version(unsigned int version)
+{
+	for (const struct model *const *model = models; version && *model; model++)
+		if ((*model)->counter_version == version)
+			return *model;
+	return &model_z;
+}
+
+const struct model *model_of_intel_cpu(unsigned int cpu_model, bool e_core)
+{
+	g_autofree char *word = g_strdup_printf("%02x", cpu_model);
+
+	for (const struct model *const *model = models; *model; model++)
+		if (has_word((*model)->cpus, word))
+			return e_core && (*model)->e_core ? (*model)->e_core : *model;
+	return NULL;
+}
+
+const struct model_event *model_event(const struct model *model, const char *name)
+{
+	for (const struct model_event *const *list = model->events; *list; list++)
+		for (const struct model_event *event = *list; event->name; event++)
+			if (!strcmp(event->name, name))
+				return event;
+	return model == &model_plain ? NULL : model_event(&model_plain, name);
+}
+
+static bool is_spelling(const struct model_event *event, const char *key)
+{
+	return has_word(event->name, key) || has_word(event->aliases, key);
+}
+
+long double model_count(const struct model *model, const struct sums *sums, const char *name,
+			enum privilege privilege)
+{
+	const struct model_event *event = model_event(model, name);
+	long double value = sums_find(sums, name, privilege);
+
+	if (event && isnan(value) && event->aliases) {
+		g_auto(GStrv) aliases = g_strsplit(event->aliases, " ", -1);
+
+		for (char **alias = aliases; *alias && isnan(value); alias++)
+			value = sums_find(sums, *alias, privilege);
+	}
+	if (event && isnan(value) && event->code) {
+		g_autofree char *key = event_key_of_code(event->code);
+
+		value = sums_find(sums, key, privilege);
+	}
+	return value;
+}
+
+static bool is_listed(const struct model_event *event, const struct sums *sums)
+{
+	for (unsigned int i = 0; i < sums->events->len; i++)
+		if (is_spelling(event, g_array_index(sums->events, struct event_sum, i).event->key))
+			return true;
+	return false;
+}
+
+static unsigned int nr_events_listed(const struct model *model, const struct sums *sums)
+{
+	unsigned int listed = 0;
+
+	for (const struct model_event *const *list = model->events; *list; list++)
+		for (const struct model_event *event = *list; event->name; event++)
+			listed += is_listed(event, sums);
+	return listed;
+}
+
+static bool has_ancestor_in(GPtrArray *list, const struct model *model)
+{
+	while ((model = model->base))
+		if (g_ptr_array_find(list, model, NULL))
+			return true;
+	return false;
+}
+
+GPtrArray *models_fitting(const struct sums *sums)
+{
+	GPtrArray *fitting = g_ptr_array_new();
+	unsigned int best = 2;
+
+	for (const struct model *const *model = models; *model; model++) {
+		unsigned int listed = nr_events_listed(*model, sums);
+
+		if (listed > best) {
+			best = listed;
+			g_ptr_array_set_size(fitting, 0);
+		}
+		/* A machine that its events do not tell from its family is shown as the family. */
+		if (listed == best && !has_ancestor_in(fitting, *model))
+			g_ptr_array_add(fitting, (void *)*model);
+	}
+	return fitting;
+}

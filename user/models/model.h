@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A cycle model is a table of events, formulas and thresholds. The tables are in tables/. */
+#ifndef MODELS_MODEL_H
+#define MODELS_MODEL_H
+
+#include "models/sums.h"
+
+struct model_event {
+	/* As formulas write it. Its case does not matter in an input. */
+	const char *name;
+	/* Its PerfEvtSel fields, by which raw events are known and live ones counted; or 0. */
+	uint64_t code;
+	/* Other spellings, with spaces between. */
+	const char *aliases;
+};
+
+enum metric_unit {
+	UNIT_RATIO,
+	UNIT_COUNT,
+	UNIT_FRACTION, /* of 1, shown as a percentage */
+	UNIT_PERCENT,  /* IBM's formulas already multiply by 100 */
+	UNIT_VERDICT,  /* the formula is a condition; if it holds, the result is @about */
+	UNIT_STEP,     /* a step on the way, shown only with the formulas */
+	UNIT_CONSTANT, /* a step that --set may replace */
+};
+
+enum metric_flags {
+	METRIC_KEY = 1 << 0,	     /* a column of the summaries */
+	METRIC_PART = 1 << 1,	     /* a part of its section's stacked bar */
+	METRIC_UNCONFIRMED = 1 << 2, /* recalled or inferred, not found in the vendor's documents */
+	METRIC_WORK = 1 << 3,	     /* stays the same if the work does */
+};
+
+/*
+ * A formula may name events, earlier metrics, T (seconds), CPUS, MHZ or CPSP (the clock) and
+ * MACHINE (never known). Rows with one name are alternatives: the first with a result counts.
+ */
+struct metric {
+	const char *name;
+	const char *formula;
+	const char *about;
+	enum metric_unit unit;
+	unsigned int flags;
+};
+
+/* In the order in which a comparison should be read. */
+enum topic {
+	TOPIC_SPEED,
+	TOPIC_MISSES,
+	TOPIC_SOURCING,
+	TOPIC_OTHER,
+	TOPICS,
+};
+
+struct section {
+	const char *title;
+	enum topic topic;
+	const struct metric *metrics;
+};
+
+#define MODEL_EVENT_LISTS 5
+#define MODEL_SECTIONS	  9
+
+/* Lists end with an empty entry. */
+struct model {
+	const char *name;
+	const char *title;
+	/* Other names and machine types, with spaces between. */
+	const char *aliases;
+	/* Intel's family 6 models with this core: two hexadecimal digits each. */
+	const char *cpus;
+	/* IBM's counter second version number. */
+	unsigned int counter_version;
+	/* What remains of it when the counts of several machines are added. */
+	const struct model *base;
+	/* On a hybrid CPU, the model of the E-cores. */
+	const struct model *e_core;
+	bool is_e_core;
+	/* Shown in capitals, as the vendor writes them. */
+	bool capitals;
+	const struct model_event *events[MODEL_EVENT_LISTS];
+	struct section sections[MODEL_SECTIONS];
+};
+
+extern const struct model model_plain, model_z;
+extern const struct model *const models[];
+
+const struct model *model_find(const char *name);
+const struct model *model_of_counter_version(unsigned int version);
+const struct model *model_of_intel_cpu(unsigned int cpu_model, bool e_core);
+
+const struct model_event *model_event(const struct model *model, const char *name);
+/* The count of what the model's formulas call @name, under any of its spellings; or NAN. */
+long double model_count(const struct model *model, const struct sums *sums, const char *name,
+			enum privilege privilege);
+
+/* The models whose events' names the input has the most of, if it has at least two. */
+GPtrArray *models_fitting(const struct sums *sums);
+
+#endif

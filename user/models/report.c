@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "models/report.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool is_e_core(const char *design)
+{
+	return !g_strcmp0(design, "cpu_atom") || !g_strcmp0(design, "cpu_lowpower");
+}
+
+static const struct model *evident_model(struct counts *counts, const struct count_group *group)
+{
+	g_autoptr(GPtrArray) fitting = NULL;
+	g_autoptr(GString) names = g_string_new(NULL);
+	struct sums sums;
+
+	sums_init(&sums, counts, group);
+	fitting = models_fitting(&sums);
+	sums_clear(&sums);
+	if (fitting->len == 1)
+		return fitting->pdata[0];
+	for (unsigned int i = 0; i < fitting->len; i++)
+		g_string_append_printf(names, "%s%s", i ? ", " : "",
+				       ((const struct model *)fitting->pdata[i])->name);
+	if (fitting->len)
+		counts_note(counts, "the events fit several models (%s): choose with --model",
+			    names->str);
+	return &model_plain;
+}
+
+/* The group that holds all that was counted on CPUs of @group's design. */
+static const struct count_group *all_of_design(const struct counts *counts,
+					       const struct count_group *group)
+{
+	const GPtrArray *types = counts->groups[LEVEL_CPU_TYPE];
+
+	for (unsigned int i = 0; group->design && i < types->len; i++)
+		if (((const struct count_group *)types->pdata[i])->design == group->design)
+			return types->pdata[i];
+	return counts->total;
+}
+
+static const struct model *named_model(struct counts *counts, const struct model *named,
+				       const char *design)
+{
+	const struct model *stated = model_find(design ?: "");
+
+	if (is_e_core(design) || (stated && stated->is_e_core))
+		return named->is_e_core ? named : named->e_core ?: stated ?: &model_plain;
+	if (!g_strcmp0(design, "cpu_core") && named->is_e_core)
+		return &model_plain;
+	if (stated && stated->base == named)
+		return stated;
+	if (stated && stated != named && stated != named->base)
+		counts_note(counts, "the input is from a %s, but --model says %s", stated->name,
+			    named->name);
+	return named;
+}
+
+static const struct model *model_of(struct counts *counts, const struct count_group *group,
+				    const struct model *named)
+{
+	const struct model *stated = model_find(group->design ?: "");
+
+	if (group->mixed_designs)
+		return stated && (stated == &model_z || stated->base == &model_z) ? &model_z :
+										    &model_plain;
+	if (named)
+		return named_model(counts, named, group->design);
+	return stated ?: evident_model(counts, all_of_design(counts, group));
+}
+
+static unsigned int nr_counted(const struct sums *sums, enum privilege privilege)
+{
+	unsigned int counted = 0;
+
+	for (unsigned int i = 0; i < sums->events->len; i++) {
+		const struct counted_event *event =
+			g_array_index(sums->events, struct event_sum, i).event;
+
+		/* perf's clocks have a unit, and take no modifier. */
+		counted += !event->unit && !isnan(sums_find(sums, event->key, privilege));
+	}
+	return counted;
+}
+
+/* A formula must not mix user-only counts with whole ones: take the kind there is most of. */
+static enum privilege usual_privilege(const struct counts *counts, bool *has_both)
+{
+	unsigned int counted[PRIVILEGES];
+	enum privilege usual = PRIVILEGE_ALL;
+	struct sums sums;
+
+	sums_init(&sums, counts, counts->total);
+	for (int privilege = 0; privilege < PRIVILEGES; privilege++) {
+		bool has_cpi = !isnan(model_count(&model_plain, &sums, "cycles", privilege) +
+				      model_count(&model_plain, &sums, "instructions", privilege));
+
+		counted[privilege] = nr_counted(&sums, privilege) + has_cpi * sums.events->len;
+		if (counted[privilege] > counted[usual])
+			usual = privilege;
+	}
+	sums_clear(&sums);
+	*has_both = counted[PRIVILEGE_USER] && counted[PRIVILEGE_KERNEL];
+	return usual;
+}
+
+static struct summary *summarise(struct counts *counts, const struct count_group *group,
+				 const struct model_request *request, enum privilege privilege)
+{
+	struct summary *summary = g_new0(struct summary, 1);
+
+	summary->group = group;
+	summary->model = model_of(counts, group, request->model);
+	summary->privilege = privilege;
+	summary->dated = counts->dated;
+	sums_init(&summary->sums, counts, group);
+	summary_evaluate(summary, &request->assumptions,
+			 request->explain &&
+				 (group == counts->total || counts->total->mixed_designs));
+	if (summary->clamped)
+		counts_note(counts, "a remainder in %s came out negative and was taken as 0",
+			    summary->clamped);
+	return summary;
+}
+
+static int compare_summaries(const void *left, const void *right)
+{
+	const struct count_group *a = (*(struct summary *const *)left)->group;
+	const struct count_group *b = (*(struct summary *const *)right)->group;
+
+	for (int level = 0; level < PLACES; level++) {
+		const char *one = a->place[level] ?: "", *other = b->place[level] ?: "";
+		/* Shorter first puts both decimal and hexadecimal CPU numbers in order. */
+		int order = level >= LEVEL_CPU ? (int)strlen(one) - (int)strlen(other) : 0;
+
+		if (order || strcmp(one, other) != 0)
+			return order ?: strcmp(one, other);
+	}
+	return (a->time > b->time) - (a->time < b->time);
+}
+
+static bool check_constants(const struct summary *total, GHashTable *constants, GError **error)
+{
+	g_autoptr(GList) names = constants ? g_hash_table_get_keys(constants) : NULL;
+
+	for (const GList *name = names; name; name = name->next) {
+		const struct outcome *outcome = summary_outcome(total, name->data);
+
+		if (!outcome || outcome->metric->unit != UNIT_CONSTANT)
+			return counts_fail(
+				error,
+				"--set: the model has no constant '%s'; --explain lists them",
+				(char *)name->data);
+	}
+	return true;
+}
+
+static void add_notes(const struct model_report *report)
+{
+	const struct summary *total = report->total;
+
+	if (total->group->mixed_designs)
+		counts_note(report->counts,
+			    "the total spans different kinds of CPU, so it has only "
+			    "the metrics that they share");
+	else if (total->model == &model_z)
+		counts_note(report->counts,
+			    "the input does not tell the machine: give --model (z10 to z17, or a "
+			    "type such as 3931) for sourcing, RNI and the finite CPI");
+	if (total->privilege != PRIVILEGE_ALL)
+		counts_note(report->counts, "the metrics are of %s mode alone",
+			    total->privilege == PRIVILEGE_USER ? "user" : "kernel");
+}
+
+static void summarise_levels(struct model_report *report, const struct model_request *request,
+			     bool has_modes)
+{
+	struct counts *counts = report->counts;
+
+	for (int level = 0; level < LEVELS; level++) {
+		GPtrArray *list = g_ptr_array_new_with_free_func((GDestroyNotify)summary_free);
+
+		for (unsigned int i = 0; i < counts->groups[level]->len; i++)
+			g_ptr_array_add(list, summarise(counts, counts->groups[level]->pdata[i],
+							request, report->total->privilege));
+		g_ptr_array_sort(list, compare_summaries);
+		report->summaries[level] = list;
+	}
+	if (has_modes && (counts->levels & 1U << LEVEL_MODE))
+		for (int privilege = PRIVILEGE_USER; privilege < PRIVILEGES; privilege++)
+			g_ptr_array_add(report->summaries[LEVEL_MODE],
+					summarise(counts, counts->total, request, privilege));
+}
+
+struct model_report *model_report_new(struct counts *counts, const struct model_request *request,
+				      GError **error)
+{
+	g_autoptr(model_report_t) report = g_new0(struct model_report, 1);
+	bool has_modes;
+
+	report->counts = counts;
+	report->explain = request->explain;
+	report->total =
+		summarise(counts, counts->total, request, usual_privilege(counts, &has_modes));
+	summarise_levels(report, request, has_modes);
+	add_notes(report);
+	if (request->model && counts->unnamed_events) {
+		counts_fail(error, "the input does not name its events: give --events as -c had "
+				   "them, such as --events DC_miss,Instr_cnt");
+		return NULL;
+	}
+	if (!check_constants(report->total, request->assumptions.constants, error))
+		return NULL;
+	return g_steal_pointer(&report);
+}
+
+void model_report_free(struct model_report *report)
+{
+	summary_free(report->total);
+	for (int level = 0; level < LEVELS; level++)
+		g_ptr_array_unref(report->summaries[level]);
+	capacity_free(report->capacity);
+	counts_free(report->counts);
+	g_free(report);
+}

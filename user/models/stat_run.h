@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All that one `pmuscope stat` measured, in the form in which it is saved. */
+#ifndef MODELS_STAT_RUN_H
+#define MODELS_STAT_RUN_H
+
+#include <jansson.h>
+
+#include "models/counts.h"
+#include "models/regions.h"
+
+#define STAT_FILE_KIND	  "pmuscope stat"
+#define STAT_FILE_VERSION 1
+
+/* How events that do not fit on the counters together were counted. */
+enum stat_method {
+	STAT_TOGETHER,
+	STAT_ROTATED,
+	STAT_RERUN,
+};
+
+struct stat_run {
+	char *target;
+	char *cpu;
+	bool emulated;
+	enum stat_method method;
+	int nr_sets, repeats;
+	json_t *readings;
+	/* NULL if the program timed none. */
+	struct regions *regions;
+};
+
+/* One CPU, or all of one type, over one interval of one run. Texts may be NULL. */
+struct stat_reading {
+	int run;
+	/* The end of the interval, or NAN for the whole run. */
+	double time;
+	double seconds;
+	const char *core_type, *cpu, *model;
+};
+
+struct stat_run *stat_run_new(void);
+void stat_run_free(struct stat_run *run);
+
+void stat_run_add_reading(struct stat_run *run, const struct stat_reading *reading);
+/* To the last reading. @count is as read, during the share @running of the time. */
+void stat_run_add_count(struct stat_run *run, const char *event, uint64_t count, double running);
+
+json_t *stat_run_to_json(const struct stat_run *run);
+struct stat_run *stat_run_from_json(json_t *object, GError **error);
+
+/* Adds the readings to @counts, which takes over @run whatever the outcome. */
+bool stat_run_tally(struct stat_run *run, struct counts *counts, GError **error);
+
+#endif

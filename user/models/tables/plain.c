@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What any machine's counts give. Every model falls back on these events. */
+#include "models/tables/tables.h"
+
+static const struct model_event events[] = {
+	{ "cycles", SELECT(0x3c, 0),
+	  "cpu-cycles cpu_clk_unhalted.thread cpu_clk_unhalted.thread_p cpu_clk_unhalted.core "
+	  "cpu_clk_unhalted.core_p unhalted_core_cycles b0 cpu_cycles cycle_cnt tsc %tick" },
+	{ "instructions", SELECT(0xc0, 0),
+	  "inst_retired.any inst_retired.any_p instructions_retired b1 instr_cnt inst_cnt" },
+	{},
+};
+
+const struct metric speed_metrics[] = {
+	RATIO("cpi", "cycles / instructions", "cycles per instruction", METRIC_KEY),
+	RATIO("ipc", "instructions / cycles", "instructions per cycle", 0),
+	{},
+};
+
+const struct model model_plain = {
+	.events = { events },
+	.sections = { { "Speed", TOPIC_SPEED, speed_metrics } },
+};
