@@ -9,6 +9,7 @@
 /* By set, and by place in the set. */
 struct recording_counts {
 	uint64_t samples[PMUSCOPE_MAX_SETS][PMUSCOPE_MAX_COUNTERS];
+	uint64_t events[PMUSCOPE_MAX_SETS][PMUSCOPE_MAX_COUNTERS]; /* that those stand for */
 };
 
 struct recording_options {
@@ -18,7 +19,9 @@ struct recording_options {
 	const char *const *arguments; /* ours, to be noted in the capture */
 	record_note *note;
 
-	/* Both may be NULL. The first adds to what the capture says about an event. */
+	/* These may be NULL. The first is told, at the end, of each mapped file with a build ID. */
+	void (*mapped)(const char *path, const char *build_id);
+	/* Adds to what the capture says about an event. */
 	void (*describe)(struct capture_event *event, const struct pmuscope_set *set,
 			 const struct pmuscope_counter *counter);
 	/* Called each time that the rings have been drained: at least every tick. */

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record/recording.h"
+
+#include <signal.h>
+
+#include "record/losses.h"
+#include "record/manifest.h"
+#include "record/output.h"
+#include "record/sideband.h"
+
+/*
+ * A round must outlast the module's tick, by which a slow stream's records can be late. It is also
+ * the most that a SIGKILL takes from the file.
+ */
+#define ROUND_US 250000
+
+struct recording {
+	const struct pmuscope_plan *plan;
+	const struct recording_options *options;
+	struct run *run;
+	struct output output;
+	struct manifest manifest;
+	struct writer *writer;
+	struct sideband *sideband;
+	struct samples samples;
+	struct losses losses;
+};
+
+static void take_span(const struct pmuscope_span *span, void *context)
+{
+	struct recording *recording = context;
+
+	recording->losses.latest_ns = MAX(recording->losses.latest_ns, span->entry->end.ns);
+	if (!span->set) {
+		losses_write_span(&recording->losses, span);
+		return;
+	}
+	sideband_saw(recording->sideband, span->entry->pid);
+	samples_write_span(&recording->samples, span);
+}
+
+/* Returns the milliseconds within which to come again. */
+static int drain(struct recording *recording)
+{
+	pmuscope_session_drain(run_session(recording->run), take_span, recording);
+	return sideband_drain(recording->sideband);
+}
+
+static bool prepare(struct recording *recording, GError **error)
+{
+	const struct recording_options *options = recording->options;
+	struct sideband_target target = { .kernel = !pmuscope_plan_user_only(recording->plan) };
+
+	recording->run = run_new(recording->plan, &options->run, error);
+	if (!recording->run || !output_open(&recording->output, options->path, error))
+		return false;
+	recording->writer = writer_new(recording->output.fd, &recording->manifest.info, error);
+	if (!recording->writer)
+		return false;
+	recording->samples = (struct samples){
+		.writer = recording->writer,
+		.first_event = recording->manifest.first_event,
+		.hide_kernel = !target.kernel,
+		.raw = options->raw,
+	};
+	recording->losses.writer = recording->writer;
+	target.pid = run_pid(recording->run);
+	target.on_exec = target.pid && !options->run.session.pid;
+	recording->sideband = sideband_new(recording->writer, &target, options->note);
+	return writer_sync(recording->writer, error);
+}
+
+static bool follow(struct recording *recording, GError **error)
+{
+	const struct recording_options *options = recording->options;
+	int64_t round_began = g_get_monotonic_time();
+
+	while (run_wait(recording->run, drain(recording))) {
+		if (options->drained)
+			options->drained(run_session(recording->run), &recording->samples.counts,
+					 options->context);
+		if (g_get_monotonic_time() - round_began < ROUND_US)
+			continue;
+		drain(recording);
+		writer_end_round(recording->writer);
+		if (!writer_sync(recording->writer, error))
+			return false;
+		round_began = g_get_monotonic_time();
+	}
+	return true;
+}
+
+static void summarize(const struct recording *recording, struct recording_result *result)
+{
+	const struct capture_info *info = &recording->manifest.info;
+
+	for (unsigned int i = 0; i < recording->plan->nr_sets; i++)
+		for (unsigned int j = 0; j < PMUSCOPE_MAX_COUNTERS; j++)
+			result->samples += recording->samples.counts.samples[i][j];
+	result->bytes = writer_size(recording->writer);
+	result->nr_losses = info->nr_losses;
+	memcpy(result->losses, info->losses, sizeof(result->losses));
+}
+
+static bool finish(struct recording *recording, struct recording_result *result, GError **error)
+{
+	const struct pmuscope_reading *reading = &result->run.reading;
+
+	drain(recording);
+	losses_finish(&recording->losses, recording->plan, reading, &recording->samples);
+	manifest_set_totals(&recording->manifest, recording->plan, reading);
+	if (reading->end_reason != PMUSCOPE_END_STOPPED)
+		recording->manifest.info.ended_by = pmuscope_end_text(reading->end_reason);
+	summarize(recording, result);
+	return writer_finish(g_steal_pointer(&recording->writer), error);
+}
+
+/* Once the command runs, it is waited for, whatever becomes of the capture. */
+static bool record(struct recording *recording, struct recording_result *result, GError **error)
+{
+	const struct recording_options *options = recording->options;
+	bool good = output_commit(&recording->output, error) && follow(recording, error);
+
+	good = run_stop(recording->run, &result->run, good ? error : NULL) && good &&
+	       finish(recording, result, error);
+	if (!good)
+		g_prefix_error(error, "the recording in %s is cut short: ", options->path);
+	if (options->mapped)
+		sideband_list_objects(recording->sideband, options->mapped);
+	run_reap(recording->run, &result->run);
+	return good;
+}
+
+bool recording_make(const struct pmuscope_plan *plan, const struct recording_options *options,
+		    struct recording_result *result, GError **error)
+{
+	struct recording recording = { .plan = plan, .options = options, .output.fd = -1 };
+	bool good;
+
+	memset(result, 0, sizeof(*result));
+	manifest_init(&recording.manifest, plan, options);
+	good = prepare(&recording, error) && run_start(recording.run, error);
+	if (good) {
+		/* A file size limit is then a failed write like any other. */
+		const sighandler_t before = signal(SIGXFSZ, SIG_IGN);
+
+		good = record(&recording, result, error);
+		signal(SIGXFSZ, before);
+	}
+	g_clear_pointer(&recording.sideband, sideband_free);
+	g_clear_pointer(&recording.writer, writer_free);
+	output_close(&recording.output);
+	run_free(recording.run);
+	manifest_clear(&recording.manifest);
+	return good;
+}
