@@ -9,7 +9,8 @@ MODULE_FOLDER = $(DESTDIR)/lib/modules/$(shell uname -r)/updates
 
 PUBLIC_HEADERS := $(wildcard include/pmuscope/*.h)
 MODULE_SOURCES := Kbuild $(wildcard kmod/*.[ch]) include/uapi/pmuscope.h
-LAB_SCRIPTS := scripts/fetch-kernel scripts/build-module scripts/private-apt.sh
+LAB_SCRIPTS := scripts/fetch-kernel scripts/build-module scripts/private-apt.sh \
+	scripts/remember-probes.mk
 # Everything in the program's own folder but its links to the checkout, which are made anew.
 HOME_FILES = $(filter-out $(HOME_LINKS) $(SELFTEST_FOLDER) %.d,$(wildcard $(HOME_FOLDER)/*))
 
