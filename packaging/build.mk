@@ -36,7 +36,7 @@ install_tree = install -d "$(2)" && \
 
 install-reader: reader selftests $(B)/man/man1/pmuscope.1
 	install -D $(B)/bin/pmuscope "$(ROOT)/bin/pmuscope"
-	install -D -t "$(ROOT)/lib/pmuscope/selftests" $(SELFTESTS)
+	$(if $(SELFTESTS),install -D -t "$(ROOT)/lib/pmuscope/selftests" $(SELFTESTS))
 	$(call install_tree,$(B)/man,$(ROOT)/share/man,man1)
 	install -Dm644 packaging/completion/bash "$(ROOT)/share/bash-completion/completions/pmuscope"
 	install -Dm644 packaging/completion/zsh "$(DESTDIR)$(ZSHDIR)/_pmuscope"
