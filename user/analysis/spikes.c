@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From a histogram's pieces, once they have their causes, to the few spikes worth showing. */
+#include <math.h>
+
+#include "analysis/spikes.h"
+
+#define Z_95 1.96
+
+/* A piece is no mode of its own with fewer trips, or below both of these shares. */
+#define MODE_TRIPS	10
+#define MODE_OCCURRENCE 0.001
+#define MODE_COST	0.005
+/* Unexplained strays at the edge of a spike join it if they add no more than this. */
+#define STRAY_SHARE 0.02
+
+const char *cause_name(enum cause cause)
+{
+	static const char *const names[] = {
+		[CAUSE_MISPREDICT] = "mispredict",
+		[CAUSE_L2] = "l2",
+		[CAUSE_L3] = "l3",
+		[CAUSE_DRAM] = "dram",
+		[CAUSE_BASELINE] = "baseline",
+		[CAUSE_UNEXPLAINED] = NULL,
+	};
+
+	return names[cause];
+}
+
+static bool is_minor(const struct spike *spike, const struct histogram *cycles)
+{
+	return spike->mass.count < MODE_TRIPS ||
+	       (spike->mass.count < MODE_OCCURRENCE * cycles->count &&
+		spike->mass.sum < MODE_COST * cycles->sum);
+}
+
+/* Retirement alone moves a trip by a cycle or two; one cause varies by far more. */
+static bool are_close(const struct spike *left, uint64_t left_peak, const struct spike *right)
+{
+	double distance = right->peak - left_peak;
+
+	if (left->cause < NR_SLOW_CAUSES)
+		return distance <= 0.3 * left_peak;
+	return distance <= 0.05 * left_peak || (distance <= 2 && left_peak >= 6);
+}
+
+static bool is_stray_beside(const struct spike *stray, const struct spike *spike)
+{
+	return stray->cause == CAUSE_UNEXPLAINED && stray->mass.count < MODE_TRIPS &&
+	       stray->mass.count <= STRAY_SHARE * spike->mass.count;
+}
+
+/* @left_peak is that of the last piece that joined @left, so that a comb joins tooth by tooth. */
+static bool belong_together(const struct spike *left, uint64_t left_peak, const struct spike *right)
+{
+	double gap = right->low - left->high;
+	bool alike = left->cause == right->cause && left->also == right->also;
+
+	if (alike && left->cause == CAUSE_BASELINE)
+		return true;
+	if (alike && (left->tail || right->tail) && gap <= 0.3 * left->high &&
+	    MIN(left->mass.count, right->mass.count) < MODE_TRIPS)
+		return true;
+	if (alike)
+		return (left->tail && right->tail) || are_close(left, left_peak, right);
+	/* A few odd fast trips do not make the block's usual time a slow spike. */
+	if (left->cause == CAUSE_BASELINE && left->tail && right->cause == CAUSE_UNEXPLAINED &&
+	    left->mass.count <= STRAY_SHARE * right->mass.count)
+		return true;
+	return gap <= 0.2 * left->high + 1 &&
+	       (is_stray_beside(left, right) || is_stray_beside(right, left));
+}
+
+static void join(struct spike *left, const struct spike *right)
+{
+	struct spike joined = right->mass.count > left->mass.count ? *right : *left;
+
+	if (left->cause == CAUSE_BASELINE && joined.cause == CAUSE_UNEXPLAINED) {
+		joined.cause = CAUSE_BASELINE;
+		joined.grounds = GROUNDS_FASTEST;
+	}
+	joined.low = left->low;
+	joined.high = right->high;
+	joined.mass.count = left->mass.count + right->mass.count;
+	joined.mass.sum = left->mass.sum + right->mass.sum;
+	joined.mispredicted = left->mispredicted + right->mispredicted;
+	joined.tail = left->tail && right->tail;
+	*left = joined;
+}
+
+static void join_neighbours(GArray *array, const struct histogram *cycles)
+{
+	struct spike *spikes = (struct spike *)array->data;
+	uint64_t left_peak = 0;
+	unsigned int kept = 0;
+
+	for (unsigned int i = 0; i < array->len; i++) {
+		struct spike next = spikes[i];
+		bool minor = is_minor(&next, cycles), joins;
+
+		next.tail |= minor;
+		joins = kept && belong_together(&spikes[kept - 1], left_peak, &next);
+		if (joins)
+			join(&spikes[kept - 1], &next);
+		else
+			spikes[kept++] = next;
+		/* Strays in a valley must not bridge it. */
+		if (!joins || !minor)
+			left_peak = next.peak;
+	}
+	g_array_set_size(array, kept);
+}
+
+/* Wilson's interval. */
+static struct share share_of_trips(double part, double all)
+{
+	double z2 = Z_95 * Z_95, centre = (part + z2 / 2) / (all + z2);
+	double margin = Z_95 * sqrt(part * (all - part) / all + z2 / 4) / (all + z2);
+
+	return (struct share){ part / all, part ? centre - margin : 0,
+			       part < all ? centre + margin : 1 };
+}
+
+/* By the delta method, on the log of the odds so that it stays between 0 and 1. */
+static struct share share_of_cycles(double part, double part_squares, double all,
+				    double all_squares)
+{
+	double rest = all - part, odds = part / rest, spread;
+
+	if (!rest || !part)
+		return (struct share){ !rest, !rest, !rest };
+	spread = exp(Z_95 * sqrt(part_squares / (part * part) +
+				 fmax(all_squares - part_squares, 0) / (rest * rest)));
+	return (struct share){ part / all, odds / (odds + spread), odds / (odds + 1 / spread) };
+}
+
+static double squares_of(const struct bin *bin)
+{
+	return (double)bin->value * bin->value * bin->count;
+}
+
+static void measure(GArray *spikes, const struct histogram *cycles)
+{
+	const struct bin *bin = cycles->bins, *end = bin + cycles->nr_bins;
+	double all_squares = 0;
+
+	for (uint32_t i = 0; i < cycles->nr_bins; i++)
+		all_squares += squares_of(&cycles->bins[i]);
+
+	for (unsigned int i = 0; i < spikes->len; i++) {
+		struct spike *spike = &g_array_index(spikes, struct spike, i);
+		double squares = 0;
+
+		for (uint64_t seen = 0; bin < end && bin->value <= spike->high; bin++) {
+			if (2 * seen < spike->mass.count)
+				spike->peak = bin->value;
+			seen += bin->count;
+			squares += squares_of(bin);
+		}
+		spike->occurrence = share_of_trips(spike->mass.count, cycles->count);
+		spike->cost = share_of_cycles(spike->mass.sum, squares, cycles->sum, all_squares);
+	}
+}
+
+/* Only what lies beyond the last mode is a tail. */
+static void keep_trailing_tails(GArray *spikes)
+{
+	bool trailing = true;
+
+	for (unsigned int i = spikes->len; i--;) {
+		struct spike *spike = &g_array_index(spikes, struct spike, i);
+
+		trailing = trailing && spike->tail && spike->cause != CAUSE_BASELINE;
+		spike->tail = trailing;
+	}
+}
+
+void spikes_finish(GArray *spikes, const struct histogram *cycles)
+{
+	join_neighbours(spikes, cycles);
+	keep_trailing_tails(spikes);
+	measure(spikes, cycles);
+}
