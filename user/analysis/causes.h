@@ -26,7 +26,6 @@ struct cause_evidence {
 
 /* A block has this if the capture is from `record --explain` and the block has spikes. */
 struct evidence {
-	double baseline; /* cycles of a trip that suffers nothing; estimated if every trip does */
 	struct cause_evidence causes[NR_SLOW_CAUSES];
 	unsigned int nr_suspects;
 	struct suspect suspects[]; /* by offset */

@@ -7,7 +7,7 @@
 /* The square root of a count has a standard deviation of 1/2, so this is 4.5 sigma. */
 #define VALLEY_DEPTH 3.2
 /* However many trips there are, a shallower dip is only texture. */
-#define VALLEY_RATIO 0.7
+#define VALLEY_RATIO 0.65
 /* So many trips beside a gap, in as wide a range, show that it is not empty by chance. */
 #define CLIFF_TRIPS 10
 #define MIN_LEAP    6 /* cycles */
@@ -181,8 +181,8 @@ static void cut_flags(struct splitter *s, struct piece piece)
 		double gain = below * above * (left - right) * (left - right);
 		bool apart = s->bins[i].value - s->bins[i - 1].value > 1;
 
-		if (gain > best_gain && fmax(left, right) >= PURE && fmin(left, right) <= 1 - PURE &&
-		    (apart || fmin(below, above) >= PURE_TRIPS)) {
+		if (gain > best_gain && fmax(left, right) >= PURE &&
+		    fmin(left, right) <= 1 - PURE && (apart || fmin(below, above) >= PURE_TRIPS)) {
 			best_gain = gain;
 			best = i;
 		}

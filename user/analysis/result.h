@@ -50,6 +50,7 @@ struct block {
 	uint64_t mispredicted_from;  /* a mispredicted branch that led in; 0 if in another object */
 	unsigned int branch_type;    /* PERF_BR_* of the closing branch */
 	unsigned int nr_spikes;
+	double baseline; /* cycles of a trip that suffers nothing; estimated if every trip does */
 	struct spike *spikes;	   /* freed with g_free() */
 	struct evidence *evidence; /* freed with g_free() */
 	struct site_name name;

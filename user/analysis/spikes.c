@@ -47,6 +47,7 @@ static bool are_close(const struct spike *left, uint64_t left_peak, const struct
 static bool is_stray_beside(const struct spike *stray, const struct spike *spike)
 {
 	return stray->cause == CAUSE_UNEXPLAINED && stray->mass.count < MODE_TRIPS &&
+	       stray->high <= 1.35 * spike->peak + 2 && spike->peak <= 1.35 * stray->low + 2 &&
 	       stray->mass.count <= STRAY_SHARE * spike->mass.count;
 }
 
@@ -67,8 +68,7 @@ static bool belong_together(const struct spike *left, uint64_t left_peak, const 
 	if (left->cause == CAUSE_BASELINE && left->tail && right->cause == CAUSE_UNEXPLAINED &&
 	    left->mass.count <= STRAY_SHARE * right->mass.count)
 		return true;
-	return gap <= 0.2 * left->high + 1 &&
-	       (is_stray_beside(left, right) || is_stray_beside(right, left));
+	return is_stray_beside(left, right) || is_stray_beside(right, left);
 }
 
 static void join(struct spike *left, const struct spike *right)

@@ -55,8 +55,7 @@ struct spike {
 	enum cause cause;
 	unsigned int also; /* CAUSE_BITs of lesser causes that the same trips suffer */
 	enum grounds grounds;
-	bool has_culprit;
-	uint64_t culprit; /* the guilty load or branch, as an offset in the block's object */
+	uint64_t culprit; /* the guilty load or branch, as an offset in the block's object; or 0 */
 };
 
 /*

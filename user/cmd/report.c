@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "analysis/causes.h"
 #include "cmd/progress.h"
 #include "cmd/query_options.h"
 #include "render/report.h"
@@ -108,6 +109,7 @@ static int run(int argc, char **argv)
 	query_clear(&options.query);
 	if (!result)
 		return cli_fail_with(error);
+	result_explain(result);
 	result_name(result, options.style.top);
 	status = render(result, &options);
 	result_free(result);

@@ -24,17 +24,22 @@ GPtrArray *block_evidence_tables(const struct result *result, const struct block
 /* The same for the whole run: stall counts beside the spikes' cost. Empty unless recorded. */
 GPtrArray *run_evidence_tables(const struct result *result);
 
-/* "2.6% of trips miss L3 at mov (%rax),%rax (a.c:7), and they are 40% of the block's cost" */
+/* "2.6% of trips miss L3 at 0x11b4 mov (%rax),%rax (a.c:7); they take 240 cycles and are ..." */
 char *spike_sentence(const struct result *result, const struct block *block,
 		     const struct spike *spike);
 
-void block_print_causes(FILE *out, const struct result *result, const struct block *block);
+void block_print_causes(FILE *out, const struct result *result, const struct block *block,
+			bool colour);
 /* The end of a text report: the whole run's tables, and the costliest slow spikes. */
 void result_print_findings(FILE *out, const struct result *result, size_t top, bool colour);
 
-/* Sets spikes, too_few and evidence. */
+/* Sets spikes, too_few, baseline and evidence. */
 void block_causes_to_json(json_t *object, const struct result *result, const struct block *block);
 /* Sets causes, the whole run's totals. */
 void result_causes_to_json(json_t *object, const struct result *result);
+
+/* Fields that each end with a comma. They are empty for a NULL @block. */
+void causes_print_csv_header(FILE *out);
+void block_causes_print_csv(FILE *out, const struct block *block);
 
 #endif

@@ -64,7 +64,7 @@ static void add_guilt(GString *labels, const struct listing_line *line, const st
 	for (const struct spike *at = block->spikes; at < block->spikes + block->nr_spikes; at++) {
 		g_autofree char *label = NULL;
 
-		if (!at->has_culprit || at->culprit != line->insn.offset)
+		if (at->culprit != line->insn.offset)
 			continue;
 		label = spike_label(at);
 		if (!strstr(labels->str, label))

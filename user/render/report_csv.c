@@ -5,12 +5,13 @@
 #include <inttypes.h>
 
 #include "analysis/items.h"
+#include "render/causes.h"
 #include "render/escape.h"
 #include "render/histogram.h"
 
 #define HEADER                                                                       \
 	"object,start,end,symbol,file,line,count,cycles,share," HISTOGRAM_CSV_HEADER \
-	",saturated,histogram,kind,event,source,core,group,emulated\n"
+	",saturated,histogram,kind,event,source,core,group,"
 
 struct row {
 	const char *kind;
@@ -21,6 +22,7 @@ struct row {
 	const struct histogram *cycles; /* NULL if nothing was timed */
 	uint64_t saturated;
 	const char *event, *source;
+	const struct block *block;
 };
 
 static void put_field(FILE *out, const char *text)
@@ -54,6 +56,7 @@ static void print_row(FILE *out, const struct result *result, struct row row)
 	put_field(out, row.source);
 	put_field(out, row.site->core);
 	put_field(out, row.site->group);
+	block_causes_print_csv(out, row.block);
 	fputs(result->emulated ? "true\n" : "false\n", out);
 }
 
@@ -76,6 +79,7 @@ static void print_blocks(FILE *out, const struct result *result, size_t top)
 			timed_row(result, "block", &block->site, &block->name, &block->cycles);
 
 		row.saturated = block->saturated;
+		row.block = block;
 		print_row(out, result, row);
 	}
 }
@@ -125,6 +129,8 @@ static void print_samples(FILE *out, const struct result *result, size_t top)
 void report_csv(FILE *out, const struct result *result, const struct report_style *style)
 {
 	fputs(HEADER, out);
+	causes_print_csv_header(out);
+	fputs("emulated\n", out);
 	if (style->loops)
 		print_spans(out, result, "loop", result->loops, style->top);
 	if (style->calls)

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "analysis/items.h"
+#include "render/causes.h"
 #include "render/escape.h"
 #include "render/histogram.h"
 
@@ -64,6 +65,7 @@ static json_t *describe_block(const struct result *result, const void *item)
 	block_tagged(block, TAG_MISPREDICTED, &mispredicted);
 	json_object_set_new(object, "after_mispredict", histogram_bins_json(&mispredicted));
 	histogram_clear(&mispredicted);
+	block_causes_to_json(object, result, block);
 	return object;
 }
 
@@ -206,6 +208,7 @@ static json_t *describe_totals(const struct result *result)
 	result_sum_loads(result, &loads);
 	json_object_set_new(totals, "data_sources", describe_sources(&loads));
 	instruction_clear(&loads);
+	result_causes_to_json(totals, result);
 	return totals;
 }
 

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "analysis/items.h"
+#include "render/causes.h"
 #include "render/escape.h"
 #include "render/histogram.h"
 #include "render/text.h"
@@ -82,18 +83,35 @@ static void print_distribution(const struct page *page, const struct histogram *
 		histogram_print(page->out, histogram, &style);
 }
 
+static void print_trips(const struct page *page, const struct block *block)
+{
+	g_autofree struct histogram_mark *marks = g_new(struct histogram_mark, block->nr_spikes);
+	g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+
+	for (unsigned int i = 0; i < block->nr_spikes; i++) {
+		const struct spike *spike = &block->spikes[i];
+
+		g_ptr_array_add(labels, spike_label(spike));
+		marks[i] = (struct histogram_mark){ spike->low, spike->high, labels->pdata[i] };
+	}
+	print_distribution(page, &block->cycles,
+			   (struct histogram_style){ .occurrences = "trips",
+						     .marks = marks,
+						     .nr_marks = block->nr_spikes });
+}
+
 static void print_block(const struct page *page, size_t index)
 {
 	const struct block *block = page->result->blocks->pdata[index];
 
 	print_rank(page, index, block->cycles.sum, page->result->cycles);
 	print_site(page, &block->site, &block->name, true);
-	print_distribution(page, &block->cycles,
-			   (struct histogram_style){ .occurrences = "trips" });
+	print_trips(page, block);
 	if (block->saturated)
 		fprintf(page->out,
 			"    %s saturated trip%s of 65535 cycles or more, not counted above\n",
 			COUNT(block->saturated), PLURAL(block->saturated));
+	block_print_causes(page->out, page->result, block, page->colour);
 }
 
 static void print_blocks(const struct page *page)
@@ -106,6 +124,7 @@ static void print_blocks(const struct page *page)
 	for (size_t i = 0; i < top_count(blocks, page->top); i++)
 		print_block(page, i);
 	print_rest(page, blocks, "block");
+	result_print_findings(page->out, page->result, page->top, page->colour);
 }
 
 static void print_spans(const struct page *page, const GPtrArray *spans, bool loops)

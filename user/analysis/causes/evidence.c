@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The figures behind a block's verdicts, for the reader to judge. */
+#include <math.h>
+
+#include "analysis/causes/verdict.h"
+
+static void add_suspect(struct evidence *evidence, const struct sampled_site *site,
+			const struct block *block)
+{
+	struct suspect suspect = { .offset = site->site.start };
+	bool any = false;
+
+	for (enum cause cause = 0; cause < NR_SLOW_CAUSES; cause++) {
+		suspect.per_trip[cause] = site_rate(site, block, cause);
+		if (!suspect.per_trip[cause])
+			continue;
+		any = true;
+		suspect.samples[cause] = site->events[cause].samples;
+		evidence->causes[cause].samples += suspect.samples[cause];
+		evidence->causes[cause].per_trip += suspect.per_trip[cause];
+	}
+	if (any)
+		evidence->suspects[evidence->nr_suspects++] = suspect;
+}
+
+static void add_stalls(struct evidence *evidence, struct site_range range,
+		       const struct block *block, bool sampled)
+{
+	double per_trip[NR_SLOW_CAUSES] = { 0 };
+
+	for (const struct sampled_site *site = range.first; site < range.end; site++) {
+		for (enum cause cause = 0; cause < NR_SLOW_CAUSES; cause++) {
+			evidence->causes[cause].stall_samples += site->stalls[cause].samples;
+			per_trip[cause] += site->stalls[cause].estimate / site->trips;
+		}
+	}
+	for (enum cause cause = 0; cause < NR_SLOW_CAUSES; cause++)
+		evidence->causes[cause].stall_share =
+			sampled ? own_stalls(per_trip, cause) / histogram_mean(&block->cycles) :
+				  NAN;
+}
+
+/* A spike with several causes shares its cycles out among them. */
+static void add_spike(struct evidence *evidence, const struct inquiry *inquiry, unsigned int index)
+{
+	const struct spike *spike = &g_array_index(inquiry->spikes, struct spike, index);
+	const struct reading *reading = &inquiry->readings[index];
+	const struct histogram *cycles = &inquiry->block->cycles;
+	unsigned int named = CAUSE_BIT(spike->cause) | spike->also;
+	double excess = fmax(spike->mass.sum - inquiry->baseline * spike->mass.count, 0), all = 0;
+
+	for (enum cause cause = 0; cause < NR_SLOW_CAUSES; cause++)
+		all += reading->cycles[cause];
+	for (enum cause cause = 0; cause < NR_SLOW_CAUSES; cause++) {
+		if (!(named & CAUSE_BIT(cause)))
+			continue;
+		evidence->causes[cause].spike_occurrence +=
+			(double)spike->mass.count / cycles->count;
+		evidence->causes[cause].spike_cost +=
+			excess * reading->cycles[cause] / all / cycles->sum;
+	}
+}
+
+struct evidence *evidence_gather(const struct inquiry *inquiry, const struct sites *sites)
+{
+	const struct block *block = inquiry->block;
+	struct site_range range = sites_within(sites, block);
+	struct evidence *evidence =
+		g_malloc0(sizeof(*evidence) + (range.end - range.first) * sizeof(struct suspect));
+
+	for (const struct sampled_site *site = range.first; site < range.end; site++)
+		add_suspect(evidence, site, block);
+	add_stalls(evidence, range, block, sites->stalls_sampled);
+	for (unsigned int i = 0; inquiry->readings && i < inquiry->spikes->len; i++)
+		add_spike(evidence, inquiry, i);
+	return evidence;
+}

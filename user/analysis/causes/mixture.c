@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0
+/* How well each outcome accounts for each trip. */
+#include <math.h>
+
+#include "analysis/causes/mixture.h"
+
+#define SQRT_2PI 2.5066283
+
+/* Of a count of whole cycles. */
+#define ROUNDING_VARIANCE 0.16
+/* Loose costs are log-normal. Overlap hides part of a cost more often than queueing adds to it. */
+#define LOOSE_SIGMA  0.55
+#define LOOSE_MEDIAN 0.85
+/*
+ * The rival of every outcome is a cause that was not sampled, such as a divide or a TLB miss. It
+ * has whatever share the spike has, and a cost spread evenly over this many e-folds.
+ */
+#define UNKNOWN_PRIOR 0.1
+#define UNKNOWN_RANGE 7
+
+#define MAX_BASELINES 6
+/* Trips share their rates' errors, so all of a block's together count as so many. */
+#define INDEPENDENT_TRIPS 5
+/* Code that waits for nothing is seldom slower than this, on any core. */
+#define PLAIN_CYCLES_PER_BYTE 0.4
+#define PLAIN_SIGMA	      0.6
+#define MAX_PLAIN_PENALTY     12
+
+/* Where an outcome puts a trip, in cycles above the baseline. */
+struct shape {
+	double excess, log_median;
+	double sigma;
+	double tight, loose; /* weights, with the densities' constants */
+};
+
+struct baselines {
+	unsigned int count;
+	double cycles[MAX_BASELINES];
+	double fit[MAX_BASELINES];
+};
+
+static double excess_of(const struct outcome *outcome, const struct costs *costs)
+{
+	double excess = 0;
+
+	for (enum cause cause = 0; cause < NR_SLOW_CAUSES; cause++)
+		excess += outcome->events[cause] * costs->cycles[cause];
+	return excess;
+}
+
+static void find_shapes(const struct stratum *stratum, const struct costs *costs, double baseline,
+			struct shape *shapes)
+{
+	for (unsigned int i = 0; i < stratum->nr_outcomes; i++) {
+		const struct outcome *outcome = &stratum->outcomes[i];
+		double excess = excess_of(outcome, costs), squares = baseline * baseline;
+		double loose = excess ? costs->loose : 0, sigma;
+
+		for (enum cause cause = 0; cause < NR_SLOW_CAUSES; cause++)
+			squares += outcome->events[cause] * costs->cycles[cause] *
+				   costs->cycles[cause];
+		sigma = sqrt(ROUNDING_VARIANCE + costs->spread * costs->spread * squares);
+		shapes[i] = (struct shape){
+			.excess = excess,
+			.log_median = excess ? log(LOOSE_MEDIAN * excess) : 0,
+			.sigma = sigma,
+			.tight = outcome->probability * (1 - loose) / (SQRT_2PI * sigma),
+			.loose = outcome->probability * loose / (SQRT_2PI * LOOSE_SIGMA),
+		};
+	}
+}
+
+static double bell(double z)
+{
+	return fabs(z) < 5 ? expf(-0.5 * z * z) : 0;
+}
+
+/* Fills in each outcome's density at @excess, and returns their sum. */
+static double find_densities(const struct shape *shapes, unsigned int count, double excess,
+			     double *densities)
+{
+	double log_excess = excess >= 1 ? log(excess) : 0, sum = 0;
+
+	for (unsigned int i = 0; i < count; i++) {
+		const struct shape *shape = &shapes[i];
+
+		densities[i] = shape->tight * bell((excess - shape->excess) / shape->sigma);
+		if (excess >= 1)
+			densities[i] += shape->loose / excess *
+					bell((log_excess - shape->log_median) / LOOSE_SIGMA);
+		sum += densities[i];
+	}
+	return sum;
+}
+
+static double unknown_density(const struct point *point, double excess)
+{
+	return UNKNOWN_PRIOR * point->share / (UNKNOWN_RANGE * fmax(fabs(excess), 3));
+}
+
+static double baseline_prior(const struct mixture *mixture, double baseline)
+{
+	double z = log(baseline / (1 + PLAIN_CYCLES_PER_BYTE * mixture->bytes)) / PLAIN_SIGMA;
+
+	return z > 0 ? -fmin(0.5 * z * z, MAX_PLAIN_PENALTY) : 0;
+}
+
+static double fit_baseline(const struct mixture *mixture, const struct costs *costs,
+			   double baseline)
+{
+	struct shape shapes[MAX_OUTCOMES];
+	double densities[MAX_OUTCOMES], sum = 0, weights = 0;
+
+	for (unsigned int s = 0; s < mixture->strata->len; s++) {
+		const struct stratum *stratum = &g_array_index(mixture->strata, struct stratum, s);
+
+		find_shapes(stratum, costs, baseline, shapes);
+		for (unsigned int i = 0; i < stratum->points->len; i++) {
+			const struct point *point =
+				&g_array_index(stratum->points, struct point, i);
+			double excess = point->cycles - baseline;
+			/* A rare spike says nearly as much about costs as a common one. */
+			double weight = point->trips / sqrt(point->share);
+			double known =
+				find_densities(shapes, stratum->nr_outcomes, excess, densities);
+
+			sum += weight * log(known + unknown_density(point, excess));
+			weights += weight;
+		}
+	}
+	return INDEPENDENT_TRIPS * sum / weights + baseline_prior(mixture, baseline);
+}
+
+static void try_baseline(struct baselines *baselines, const struct mixture *mixture,
+			 const struct costs *costs, double cycles)
+{
+	if (cycles < 0.5 || baselines->count == MAX_BASELINES)
+		return;
+	for (unsigned int i = 0; i < baselines->count; i++)
+		if (fabs(baselines->cycles[i] - cycles) < 0.75)
+			return;
+	baselines->cycles[baselines->count] = cycles;
+	baselines->fit[baselines->count++] = fit_baseline(mixture, costs, cycles);
+}
+
+/* In a pointer chase even the fastest trips miss, so the baseline may lie below all of them. */
+static unsigned int find_baselines(struct baselines *baselines, const struct mixture *mixture,
+				   const struct costs *costs)
+{
+	const struct stratum *stratum =
+		&g_array_index(mixture->strata, struct stratum, mixture->anchor_stratum);
+	unsigned int best = 0;
+
+	baselines->count = 0;
+	try_baseline(baselines, mixture, costs, fmax(mixture->fastest, 1));
+	try_baseline(baselines, mixture, costs, mixture->anchor);
+	for (unsigned int i = 0; i < stratum->nr_outcomes; i++)
+		if (stratum->outcomes[i].probability > 0.02)
+			try_baseline(baselines, mixture, costs,
+				     mixture->anchor - excess_of(&stratum->outcomes[i], costs));
+
+	for (unsigned int i = 1; i < baselines->count; i++)
+		if (baselines->fit[i] > baselines->fit[best])
+			best = i;
+	return best;
+}
+
+double mixture_fit(const struct mixture *mixture, const struct costs *costs)
+{
+	struct baselines baselines;
+	unsigned int best = find_baselines(&baselines, mixture, costs);
+
+	return baselines.fit[best] / INDEPENDENT_TRIPS;
+}
+
+/* Naming a set of causes is right if the trip suffered them all, and its worst is among them. */
+static void credit(struct reading *reading, const struct outcome *outcome, bool flagged,
+		   const struct costs *costs, double weight)
+{
+	unsigned int suffered = 0, worst = 0;
+	double cycles[NR_SLOW_CAUSES], most = 0;
+
+	for (enum cause cause = 0; cause < NR_SLOW_CAUSES; cause++) {
+		cycles[cause] = outcome->events[cause] * costs->cycles[cause];
+		most = fmax(most, cycles[cause]);
+		reading->events[cause] += weight * outcome->events[cause];
+		reading->cycles[cause] += weight * cycles[cause];
+	}
+	reading->events[CAUSE_MISPREDICT] -= weight * flagged;
+
+	for (enum cause cause = 0; cause < NR_SLOW_CAUSES; cause++) {
+		if (cycles[cause])
+			suffered |= CAUSE_BIT(cause);
+		/* Too close to call. */
+		if (cycles[cause] * (1.05 + 2 * costs->spread + costs->loose) > most)
+			worst |= CAUSE_BIT(cause);
+	}
+	for (unsigned int set = 0; set < NR_CAUSE_SETS; set++)
+		if (!(set & ~suffered) && !(worst & ~set))
+			reading->sets[set] += weight;
+}
+
+static void read_stratum(const struct stratum *stratum, const struct costs *costs, double baseline,
+			 double belief, const GArray *spikes, struct reading *readings)
+{
+	struct shape shapes[MAX_OUTCOMES];
+	double densities[MAX_OUTCOMES];
+
+	find_shapes(stratum, costs, baseline, shapes);
+	for (unsigned int i = 0; i < stratum->points->len; i++) {
+		const struct point *point = &g_array_index(stratum->points, struct point, i);
+		const struct spike *spike = &g_array_index(spikes, struct spike, point->spike);
+		struct reading *reading = &readings[point->spike];
+		double excess = point->cycles - baseline, unknown = unknown_density(point, excess);
+		double all =
+			find_densities(shapes, stratum->nr_outcomes, excess, densities) + unknown;
+		double weight = belief * point->trips / spike->mass.count;
+
+		reading->doubt += weight * unknown / all;
+		if (spike->low < baseline + 1)
+			reading->at_base += weight;
+		for (unsigned int k = 0; k < stratum->nr_outcomes; k++)
+			if (densities[k])
+				credit(reading, &stratum->outcomes[k], stratum->flagged, costs,
+				       weight * densities[k] / all);
+	}
+}
+
+static void leave_out_doubt(struct reading *reading)
+{
+	double known = fmax(1 - reading->doubt, 1e-9);
+
+	for (unsigned int set = 0; set < NR_CAUSE_SETS; set++)
+		reading->sets[set] /= known;
+	for (enum cause cause = 0; cause < NR_SLOW_CAUSES; cause++) {
+		reading->events[cause] /= known;
+		reading->cycles[cause] /= known;
+	}
+}
+
+double mixture_read(const struct mixture *mixture, const struct costs *costs, const GArray *spikes,
+		    struct reading *readings)
+{
+	struct baselines baselines;
+	unsigned int best = find_baselines(&baselines, mixture, costs);
+	double beliefs[MAX_BASELINES], total = 0;
+
+	for (unsigned int b = 0; b < baselines.count; b++) {
+		beliefs[b] = exp(baselines.fit[b] - baselines.fit[best]);
+		total += beliefs[b];
+	}
+	for (unsigned int b = 0; b < baselines.count; b++)
+		for (unsigned int s = 0; s < mixture->strata->len && beliefs[b] > 1e-4; s++)
+			read_stratum(&g_array_index(mixture->strata, struct stratum, s), costs,
+				     baselines.cycles[b], beliefs[b] / total, spikes, readings);
+	for (unsigned int i = 0; i < spikes->len; i++)
+		leave_out_doubt(&readings[i]);
+	return baselines.cycles[best];
+}

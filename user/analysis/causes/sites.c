@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+#include <string.h>
+
+#include "analysis/causes/sites.h"
+#include "capture/roles.h"
+
+/* Mispredicts not taken are a difference of two noisy counts; never trust it to be none. */
+#define MIN_NOT_TAKEN 0.05
+
+static const struct {
+	const char *event, *logged, *stalls, *counted_stalls;
+} roles[NR_SLOW_CAUSES] = {
+	[CAUSE_MISPREDICT] = { ROLE_MISPREDICT },
+	[CAUSE_L2] = { ROLE_L2_HIT, ROLE_COUNTED(ROLE_L2_HIT), ROLE_L1_STALLS,
+		       ROLE_COUNTED(ROLE_L1_STALLS) },
+	[CAUSE_L3] = { ROLE_L3_HIT, ROLE_COUNTED(ROLE_L3_HIT), ROLE_L2_STALLS,
+		       ROLE_COUNTED(ROLE_L2_STALLS) },
+	[CAUSE_DRAM] = { ROLE_L3_MISS, ROLE_COUNTED(ROLE_L3_MISS), ROLE_L3_STALLS,
+			 ROLE_COUNTED(ROLE_L3_STALLS) },
+};
+
+/* The sampled event behind one kind of tally, and what brings it to the timing slice's length. */
+struct source {
+	const struct result_event *event;
+	double scale;
+};
+
+static const struct result_event *find_role(const struct result *result, const char *core,
+					    const char *role)
+{
+	for (unsigned int i = 0; role && i < result->events->len; i++) {
+		const struct result_event *event = result->events->pdata[i];
+
+		if (!g_strcmp0(event->event.core, core) && !g_strcmp0(event->event.role, role))
+			return event;
+	}
+	return NULL;
+}
+
+static double total_of(const struct result *result, const char *core, const char *role)
+{
+	const struct result_event *event = find_role(result, core, role);
+
+	return event && event->event.time_running ? (double)event->event.total : NAN;
+}
+
+/*
+ * Sampling slows the program, so slices of equal time see unequal parts of it. A recording that was
+ * killed has no totals, and equal parts are then the best guess.
+ */
+static struct source find_source(const struct result *result, const char *core, const char *role,
+				 const char *work_role)
+{
+	double scale = total_of(result, core, ROLE_TIMING_WORK) / total_of(result, core, work_role);
+
+	return (struct source){ find_role(result, core, role), isnormal(scale) ? scale : 1 };
+}
+
+static double weight_of(struct source source)
+{
+	const struct result_event *event = source.event;
+
+	if (!event)
+		return 0;
+	return source.scale * (event->samples ? (double)event->period / event->samples :
+						(double)event->event.attr.sample_period);
+}
+
+static double estimate_of(struct source source)
+{
+	return source.event ? source.event->period * source.scale : NAN;
+}
+
+/* Captures without --explain may add trips to the same histograms, so all pairs count. */
+static double find_trip_weight(const struct result *result, const struct result_event *timing)
+{
+	double pairs = 0;
+
+	for (unsigned int i = 0; i < result->events->len; i++) {
+		const struct result_event *event = result->events->pdata[i];
+
+		if (!event->event.disturbed && !g_strcmp0(event->event.core, timing->event.core))
+			pairs += event->pairs;
+	}
+	return timing->period / pairs;
+}
+
+static int compare_sites(const void *left, const void *right)
+{
+	const struct site *a = left, *b = right;
+
+	if (a->object != b->object)
+		return (uintptr_t)a->object < (uintptr_t)b->object ? -1 : 1;
+	if (a->group != b->group)
+		return (uintptr_t)a->group < (uintptr_t)b->group ? -1 : 1;
+	return (a->start > b->start) - (a->start < b->start);
+}
+
+static void add_samples(struct tally *tally, const struct instruction *instruction,
+			struct source source)
+{
+	if (instruction->event == source.event) {
+		tally->samples += instruction->samples;
+		tally->estimate += instruction->period * source.scale;
+	}
+}
+
+static int compare_instructions(const void *left, const void *right)
+{
+	const struct instruction *const *a = left, *const *b = right;
+
+	return compare_sites(&(*a)->site, &(*b)->site);
+}
+
+static void gather(struct sites *sites, const struct result *result, const struct source *events,
+		   const struct source *stalls)
+{
+	g_autoptr(GPtrArray) sampled = g_ptr_array_new();
+	struct sampled_site *site = NULL;
+
+	for (unsigned int i = 0; i < result->instructions->len; i++) {
+		struct instruction *instruction = result->instructions->pdata[i];
+
+		if (instruction->event->event.disturbed &&
+		    !g_strcmp0(instruction->site.core, sites->core))
+			g_ptr_array_add(sampled, instruction);
+	}
+	g_ptr_array_sort(sampled, compare_instructions);
+
+	for (unsigned int i = 0; i < sampled->len; i++) {
+		const struct instruction *instruction = sampled->pdata[i];
+
+		if (!site || compare_sites(&site->site, &instruction->site)) {
+			g_array_set_size(sites->all, sites->all->len + 1);
+			site = &g_array_index(sites->all, struct sampled_site, sites->all->len - 1);
+			site->site = instruction->site;
+		}
+		for (enum cause cause = 0; cause < NR_SLOW_CAUSES; cause++) {
+			add_samples(&site->events[cause], instruction, events[cause]);
+			add_samples(&site->stalls[cause], instruction, stalls[cause]);
+		}
+	}
+}
+
+static void cover(struct sites *sites, const struct block *block)
+{
+	double trips = (block->cycles.count + block->saturated) * sites->trip_weight;
+	struct site_range range = sites_within(sites, block);
+
+	for (struct sampled_site *site = range.first; site < range.end; site++) {
+		site->trips += trips;
+		if (site->site.start < block->site.end)
+			site->trips_past += trips;
+		else
+			site->taken_mispredicts += block->mispredicted_exits * sites->trip_weight;
+	}
+}
+
+static void find_totals(struct sites *sites, const struct result *result, enum cause cause,
+			struct source events, struct source stalls)
+{
+	const struct result_event *logged = find_role(result, sites->core, roles[cause].logged);
+	double counted = total_of(result, sites->core, roles[cause].counted_stalls);
+
+	sites->event_weight[cause] = weight_of(events);
+	sites->stall_weight[cause] = weight_of(stalls);
+	sites->stalls_sampled |= stalls.event != NULL;
+	sites->events[cause] = estimate_of(events);
+	sites->stalls[cause] = isnan(counted) ? estimate_of(stalls) : counted;
+	if (logged && logged->event.log_mask)
+		sites->log_tags[cause] = TAG_LOGGED(g_bit_nth_lsf(logged->event.log_mask, -1));
+}
+
+void sites_init(struct sites *sites, const struct result *result, const char *core)
+{
+	const struct result_event *timing = find_role(result, core, ROLE_TIMING);
+	struct source events[NR_SLOW_CAUSES], stalls[NR_SLOW_CAUSES];
+
+	*sites = (struct sites){
+		.core = core,
+		.all = g_array_new(false, true, sizeof(struct sampled_site)),
+		.recorded = timing && timing->pairs && timing->period,
+	};
+	if (!sites->recorded)
+		return;
+
+	sites->trip_weight = find_trip_weight(result, timing);
+	sites->cycles = total_of(result, core, ROLE_CYCLES);
+	for (enum cause cause = 0; cause < NR_SLOW_CAUSES; cause++) {
+		events[cause] = find_source(result, core, roles[cause].event, ROLE_EVENTS_WORK);
+		stalls[cause] = find_source(result, core, roles[cause].stalls, ROLE_STALLS_WORK);
+		find_totals(sites, result, cause, events[cause], stalls[cause]);
+	}
+	gather(sites, result, events, stalls);
+	for (unsigned int i = 0; i < result->blocks->len; i++) {
+		const struct block *block = result->blocks->pdata[i];
+
+		if (!g_strcmp0(block->site.core, core))
+			cover(sites, block);
+	}
+}
+
+void sites_clear(struct sites *sites)
+{
+	g_array_unref(sites->all);
+}
+
+static struct sampled_site *first_from(const struct sites *sites, const struct site *key)
+{
+	unsigned int low = 0, high = sites->all->len;
+
+	while (low < high) {
+		unsigned int middle = low + (high - low) / 2;
+
+		if (compare_sites(&g_array_index(sites->all, struct sampled_site, middle).site,
+				  key) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return &g_array_index(sites->all, struct sampled_site, low);
+}
+
+struct site_range sites_within(const struct sites *sites, const struct block *block)
+{
+	struct site after = block->site;
+
+	if (!sites->all->len)
+		return (struct site_range){ 0 };
+	after.start = block->site.end + 1;
+	return (struct site_range){ first_from(sites, &block->site), first_from(sites, &after) };
+}
+
+double site_rate(const struct sampled_site *site, const struct block *block, enum cause cause)
+{
+	double events = site->events[cause].estimate;
+
+	if (cause != CAUSE_MISPREDICT)
+		return events / site->trips;
+	if (site->site.start == block->site.end)
+		return 0;
+	return fmax(events - site->taken_mispredicts, MIN_NOT_TAKEN * events) / site->trips_past;
+}
+
+double own_stalls(const double stalls[NR_SLOW_CAUSES], enum cause cause)
+{
+	double own;
+
+	if (cause == CAUSE_MISPREDICT)
+		return NAN;
+	own = stalls[cause] - (cause < CAUSE_DRAM ? stalls[cause + 1] : 0);
+	return own < 0 ? 0 : own;
+}
