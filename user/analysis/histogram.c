@@ -15,7 +15,7 @@ static uint32_t first_from(const struct histogram *histogram, uint64_t value)
 	while (left > 1) {
 		uint32_t half = left / 2;
 
-		base += base[half - 1].value < value ? half : 0;
+		base += half & -(base[half - 1].value < value);
 		left -= half;
 	}
 	return base - histogram->bins + (base->value < value);

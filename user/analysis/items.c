@@ -45,21 +45,6 @@ void block_tagged(const struct block *block, unsigned int tags, struct histogram
 			histogram_merge(into, &trips->cycles);
 }
 
-static void block_merge(void *into, const void *from)
-{
-	const struct block *other = from;
-	struct block *block = into;
-
-	histogram_merge(&block->cycles, &other->cycles);
-	for (const struct tagged_trips *trips = other->tagged; trips; trips = trips->next)
-		histogram_merge(trips_with(block, trips->tags), &trips->cycles);
-	block->saturated += other->saturated;
-	block->mispredicted_exits += other->mispredicted_exits;
-	if (other->mispredicted_from)
-		block->mispredicted_from = other->mispredicted_from;
-	block->branch_type = MAX(block->branch_type, other->branch_type);
-}
-
 static void block_free(void *item)
 {
 	struct block *block = item;
@@ -84,7 +69,7 @@ static int rank_blocks(const void *a, const void *b)
 	return order ? order : by_site(&left->site, &right->site);
 }
 
-const struct item_kind block_kind = { block_merge, block_free, rank_blocks };
+const struct item_kind block_kind = { .free = block_free, .rank = rank_blocks };
 
 struct load_source *instruction_source(struct instruction *instruction, const char *name)
 {

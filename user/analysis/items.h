@@ -6,7 +6,7 @@
 #include "analysis/result.h"
 
 struct item_kind {
-	void (*merge)(void *into, const void *from);
+	void (*merge)(void *into, const void *from); /* threads share blocks, so they need none */
 	GDestroyNotify free;
 	GCompareFunc rank; /* takes pointers to pointers, as g_ptr_array_sort() gives them */
 };

@@ -37,7 +37,8 @@ struct query {
 	struct time_bound from, until;
 
 	enum grouping grouping;
-	bool spans; /* also time loop iterations and calls */
+	bool spans;	     /* also time loop iterations and calls */
+	bool blocks_suffice; /* where a sample that times blocks fell need not be kept */
 	struct symbol_paths paths;
 	capture_progress_fn *progress;
 };

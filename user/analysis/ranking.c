@@ -9,7 +9,7 @@ static void merge_table(struct site_table *into, struct site_table *from,
 {
 	g_autoptr(GPtrArray) items = NULL;
 
-	if (!into->items) {
+	if (!into->slots) {
 		*into = *from;
 		return;
 	}
@@ -29,11 +29,9 @@ static const struct function *function_at(struct result *result, const struct si
 	return binary_function(symbols_open(result->symbols, site->object), site->start);
 }
 
-static GPtrArray *ranked(struct result *result, const struct query *query, struct site_table *table,
+static GPtrArray *ranked(struct result *result, const struct query *query, GPtrArray *items,
 			 const struct item_kind *kind)
 {
-	GPtrArray *items = site_table_steal(table);
-
 	g_ptr_array_set_free_func(items, kind->free);
 	for (unsigned int i = items->len; query->functions && i--;)
 		if (!query_takes_function(query, function_at(result, items->pdata[i])))
@@ -70,7 +68,8 @@ static void rank_instructions(struct result *result, struct result_event *event,
 		event->pairs += tally->pairs;
 		merge_table(&table, &tally->instructions, &instruction_kind);
 	}
-	items = ranked(result, tallies->commons->query, &table, &instruction_kind);
+	items = ranked(result, tallies->commons->query, site_table_steal(&table),
+		       &instruction_kind);
 	for (unsigned int i = 0; i < items->len; i++) {
 		struct instruction *instruction = items->pdata[i];
 
@@ -153,18 +152,18 @@ static void sum_counts(struct result *result, const struct tally *tally)
 
 void result_rank(struct result *result, struct tally *tallies, size_t count)
 {
-	struct site_table blocks = { 0 }, loops = { 0 }, calls = { 0 };
+	struct site_table loops = { 0 }, calls = { 0 };
 	const struct query *query = tallies->commons->query;
 
 	for (size_t i = 0; i < count; i++) {
 		sum_counts(result, &tallies[i]);
-		merge_table(&blocks, &tallies[i].blocks, &block_kind);
 		merge_table(&loops, &tallies[i].loops, &span_kind);
 		merge_table(&calls, &tallies[i].calls, &span_kind);
 	}
-	result->blocks = ranked(result, query, &blocks, &block_kind);
-	result->loops = ranked(result, query, &loops, &span_kind);
-	result->calls = ranked(result, query, &calls, &span_kind);
+	result->blocks =
+		ranked(result, query, block_store_finish(tallies->commons->blocks), &block_kind);
+	result->loops = ranked(result, query, site_table_steal(&loops), &span_kind);
+	result->calls = ranked(result, query, site_table_steal(&calls), &span_kind);
 	drop_false_calls(result);
 	for (unsigned int i = 0; i < result->blocks->len; i++) {
 		const struct block *block = result->blocks->pdata[i];

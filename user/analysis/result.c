@@ -6,8 +6,8 @@
 
 #include "analysis/items.h"
 
-/* Each thread keeps blocks of its own, so more would buy speed with memory. */
-#define MAX_THREADS	   2
+/* More would only wait for the first pass, which has one. */
+#define MAX_THREADS	   4
 #define SAMPLES_PER_THREAD 2048
 
 struct worker {
@@ -125,6 +125,7 @@ struct result *result_read(const char *const *paths, size_t nr_paths, const stru
 	struct commons commons = { .query = query, .objects = objects, .events = result->events };
 	bool ok = true;
 
+	commons.blocks = block_store_new();
 	for (int i = 0; i < MAX_THREADS; i++)
 		tally_init(&tallies[i], &commons);
 	for (size_t i = 0; ok && i < nr_paths; i++)

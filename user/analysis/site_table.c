@@ -12,67 +12,63 @@ static void grow(struct site_table *table)
 
 	table->mask = MAX(2 * old_size, FIRST_SIZE) - 1;
 	table->slots = g_new0(struct site_slot, table->mask + 1);
-	if (!table->items)
-		table->items = g_ptr_array_new();
 	for (uint32_t i = 0; i < old_size; i++) {
 		uint32_t at = old[i].hash & table->mask;
 
-		while (old[i].number && table->slots[at].number)
+		if (!old[i].item)
+			continue;
+		while (table->slots[at].item)
 			at = (at + 1) & table->mask;
-		if (old[i].number)
-			table->slots[at] = old[i];
+		table->slots[at] = old[i];
 	}
 }
 
-/* The site's slot, or the free one where it belongs. */
+/* The site's slot, or the free one where it belongs, which the caller must fill. */
 static inline struct site_slot *find(struct site_table *table, const struct site *site)
 {
 	uint32_t hash = site_hash(site);
 
-	if (!table->slots || table->items->len > table->mask / 2)
+	if (!table->slots || table->count > table->mask / 2)
 		grow(table);
 	for (uint32_t at = hash;; at++) {
 		struct site_slot *slot = &table->slots[at & table->mask];
 
-		if (!slot->number) {
+		if (!slot->item) {
 			slot->hash = hash;
+			table->count++;
 			return slot;
 		}
-		if (slot->hash == hash &&
-		    !memcmp(table->items->pdata[slot->number - 1], site, sizeof(*site)))
+		if (slot->hash == hash && !memcmp(slot->item, site, sizeof(*site)))
 			return slot;
 	}
 }
 
-static void fill(struct site_table *table, struct site_slot *slot, struct site *item)
-{
-	g_ptr_array_add(table->items, item);
-	slot->number = table->items->len;
-}
-
-uint32_t site_table_index(struct site_table *table, const struct site *site, size_t size)
+void *site_table_get(struct site_table *table, const struct site *site, size_t size)
 {
 	struct site_slot *slot = find(table, site);
 
-	if (!slot->number)
-		fill(table, slot, memcpy(g_malloc0(size), site, sizeof(*site)));
-	return slot->number - 1;
+	if (!slot->item)
+		slot->item = memcpy(g_malloc0(size), site, sizeof(*site));
+	return slot->item;
 }
 
 void *site_table_adopt(struct site_table *table, struct site *item)
 {
 	struct site_slot *slot = find(table, item);
 
-	if (slot->number)
-		return table->items->pdata[slot->number - 1];
-	fill(table, slot, item);
+	if (slot->item)
+		return slot->item;
+	slot->item = item;
 	return NULL;
 }
 
 GPtrArray *site_table_steal(struct site_table *table)
 {
-	GPtrArray *items = table->items ? table->items : g_ptr_array_new();
+	GPtrArray *items = g_ptr_array_sized_new(table->count);
 
+	for (uint32_t i = 0; table->slots && i <= table->mask; i++)
+		if (table->slots[i].item)
+			g_ptr_array_add(items, table->slots[i].item);
 	g_free(table->slots);
 	*table = (struct site_table){ 0 };
 	return items;

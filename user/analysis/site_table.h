@@ -9,12 +9,11 @@
 
 /* A zeroed structure is an empty table. */
 struct site_table {
-	GPtrArray *items; /* in the order of their arrival */
 	struct site_slot {
 		uint32_t hash;
-		uint32_t number; /* the index in @items plus 1; 0 if free */
+		struct site *item;
 	} * slots;
-	uint32_t mask;
+	uint32_t mask, count;
 };
 
 static inline uint32_t site_hash(const struct site *site)
@@ -26,15 +25,16 @@ static inline uint32_t site_hash(const struct site *site)
 	       32;
 }
 
-/* The item's index. One that is new is @size bytes of zeros after its site. */
-uint32_t site_table_index(struct site_table *table, const struct site *site, size_t size);
-
-static inline void *site_table_get(struct site_table *table, const struct site *site, size_t size)
+/* The item that a look-up with this hash will most likely find, for prefetching; or NULL. */
+static inline const void *site_table_guess(const struct site_table *table, uint32_t hash)
 {
-	uint32_t index = site_table_index(table, site, size);
+	const struct site_slot *slot = &table->slots[hash & table->mask];
 
-	return table->items->pdata[index];
+	return slot->hash == hash ? slot->item : table->slots[(hash + 1) & table->mask].item;
 }
+
+/* An item that is new is @size bytes of zeros after its site. */
+void *site_table_get(struct site_table *table, const struct site *site, size_t size);
 
 /* Adds @item, unless an item with its site is there: then returns that one. */
 void *site_table_adopt(struct site_table *table, struct site *item);

@@ -149,6 +149,12 @@ static void add_access(struct tally *tally, struct instruction *instruction)
 		histogram_add(&source->latency, sample->latency, 1);
 }
 
+static bool only_times_blocks(const struct sample *sample, const struct event_memo *memo)
+{
+	return sample->nr_branches > 2 && pair_fate(sample->branches, 1) == PAIR_TIMED &&
+	       !sample->data_source && !memo->event->event.disturbed;
+}
+
 static void add_instruction(struct tally *tally, const struct event_memo *memo)
 {
 	const struct sample *sample = tally->sample;
@@ -157,7 +163,7 @@ static void add_instruction(struct tally *tally, const struct event_memo *memo)
 	bool wanted = tally_site(tally, sample->ip, sample->ip, &site);
 
 	tally->unmapped += sample->ip && !site.object;
-	if (!wanted)
+	if (!wanted || (tally->commons->query->blocks_suffice && only_times_blocks(sample, memo)))
 		return;
 	instruction = site_table_get(&memo->tally->instructions, &site, sizeof(*instruction));
 	instruction->event = memo->event;
@@ -187,15 +193,10 @@ static void add_sample(struct tally *tally, const struct capture_event *event,
 		spans_add(tally, sample->branches, sample->nr_branches);
 }
 
-static size_t table_size(const struct site_table *table)
-{
-	return table->items ? table->items->len : 0;
-}
-
 static bool within_limit(const struct tally *tally, GError **error)
 {
-	if (tally->nr_instructions + table_size(&tally->blocks) + table_size(&tally->loops) +
-		    table_size(&tally->calls) <=
+	if (tally->nr_instructions + block_store_size(tally->commons->blocks) + tally->loops.count +
+		    tally->calls.count <=
 	    MAX_SITES)
 		return true;
 	g_set_error(

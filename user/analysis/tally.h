@@ -3,14 +3,15 @@
 #ifndef ANALYSIS_TALLY_H
 #define ANALYSIS_TALLY_H
 
-#include "analysis/site_table.h"
+#include "analysis/block_store.h"
 
-/* Blocks, instructions and spans that one thread may hold. */
+/* The blocks, and one thread's instructions and spans. */
 #define MAX_SITES (1U << 20)
 
 /* What the threads of one result have in common, so that equal things are equal pointers. */
 struct commons {
 	const struct query *query;
+	struct block_store *blocks;
 	GMutex lock;	     /* of the rest */
 	GHashTable *objects; /* by build ID, or else by path */
 	GPtrArray *events;   /* struct result_event */
@@ -41,7 +42,7 @@ struct context {
 
 struct tally {
 	struct commons *commons;
-	struct site_table blocks, loops, calls;
+	struct site_table loops, calls;
 	GHashTable *events; /* from struct result_event to struct event_tally */
 	uint64_t samples, branch_entries, unmapped;
 	uint64_t pairs[NR_PAIR_FATES];
@@ -52,8 +53,7 @@ struct tally {
 	const struct sample *sample;
 	struct context context;
 	GHashTable *contexts, *objects, *sources;
-	struct trip_slot *trips;
-	uint64_t cached_trips;
+	struct trip_cache *trips;
 	struct stretch stretches[1 << STRETCH_BITS];
 };
 

@@ -9,7 +9,7 @@ struct cursor {
 	struct stream stream;
 	struct brstack *text;
 	struct sample sample;
-	struct branch scratch[MAX_RECORD_SIZE / sizeof(struct branch)];
+	struct branch scratch[MAX_STACK_DEPTH];
 };
 
 static uint64_t part_start(const struct capture *capture, unsigned int part, unsigned int parts)

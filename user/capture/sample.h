@@ -26,14 +26,15 @@ struct branch {
 #define BRANCH_LOG_SHIFT    56
 #define BRANCH_LOG_COUNTERS 4
 
+#define MAX_STACK_DEPTH	 2730 /* what fits in a record */
 #define CYCLES_SATURATED 0xffff
 #define SAMPLE_NO_ID	 UINT32_MAX
 
 struct sample {
-	uint32_t event; /* index into capture_info.events */
+	uint32_t event;		/* index into capture_info.events */
 	uint32_t pid, tid, cpu; /* SAMPLE_NO_ID where not recorded */
-	uint16_t misc; /* PERF_RECORD_MISC_USER or _KERNEL, and _EXACT_IP */
-	uint64_t time; /* ns */
+	uint16_t misc;		/* PERF_RECORD_MISC_USER or _KERNEL, and _EXACT_IP */
+	uint64_t time;		/* ns */
 	uint64_t ip;
 	uint64_t period;
 
@@ -42,12 +43,12 @@ struct sample {
 
 	uint64_t address;
 	uint64_t data_source; /* union perf_mem_data_src */
-	uint32_t latency; /* of the memory access */
+	uint32_t latency;     /* of the memory access */
 	uint16_t instruction_latency;
 	uint16_t retire_latency;
 	uint64_t transaction; /* PERF_TXN_* */
 
-	uint64_t regs_mask; /* 1 << PERF_REG_X86_*; the writer takes it from the attr */
+	uint64_t regs_mask;   /* 1 << PERF_REG_X86_*; the writer takes it from the attr */
 	const uint64_t *regs; /* one for each bit of the mask */
 
 	uint32_t raw_size;

@@ -1,10 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture/stream.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-/* Small enough to stay in the L2 cache between the kernel's copy and our use. */
-#define WINDOW_SIZE (256 << 10)
+/* The file is mapped a piece at a time: copying it would take longer than all the rest. */
+#define MAP_SIZE      (4 << 20)
+#define UNPACKED_SIZE (256 << 10)
+/* Records are mostly of one size, so this is where a later one begins. */
+#define RECORDS_AHEAD 8
+#define CACHE_LINE    64
 
 /* Real captures shrink to a tenth or a hundredth. */
 #define MAX_EXPANSION	  1000
@@ -16,16 +23,22 @@ void stream_init(struct stream *stream, const struct capture *capture, uint64_t 
 		.capture = capture,
 		.offset = start,
 		.end = end,
-		.file.bytes = g_malloc(WINDOW_SIZE),
 		.aligned = g_malloc(MAX_RECORD_SIZE),
 	};
+}
+
+static void unmap(struct window *file)
+{
+	if (file->bytes)
+		munmap(file->bytes, file->end);
+	*file = (struct window){ 0 };
 }
 
 void stream_clear(struct stream *stream)
 {
 	ZSTD_freeDStream(stream->zstd);
 	g_free(stream->unpacked.bytes);
-	g_free(stream->file.bytes);
+	unmap(&stream->file);
 	g_free(stream->aligned);
 }
 
@@ -74,19 +87,27 @@ static const struct perf_event_header *pop(struct stream *stream, struct window 
 						      record;
 }
 
-static bool refill(struct stream *stream, GError **error)
+static bool remap(struct stream *stream, GError **error)
 {
 	struct window *file = &stream->file;
-	uint64_t from = stream->offset + window_left(file);
-	size_t size = MIN(WINDOW_SIZE - window_left(file), stream->end - from);
+	uint64_t from = stream->offset - stream->offset % getpagesize();
+	size_t size = MIN(MAP_SIZE, stream->end - from);
+	void *bytes;
 
-	if (!size) {
+	if (stream->offset + window_left(file) == stream->end) {
 		stream->ragged |= window_left(file) || window_left(&stream->unpacked);
 		return false;
 	}
-	window_compact(file);
-	file->end += size;
-	return capture_read(stream->capture, file->bytes + file->end - size, size, from, error);
+	unmap(file);
+	bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, stream->capture->fd, from);
+	if (bytes == MAP_FAILED)
+		return capture_fail(stream->capture, error, "%s", g_strerror(errno));
+	*file = (struct window){ bytes, stream->offset - from, size };
+	/* This turns what would be a SIGBUS into an error. Kernels before 5.14 lack it. */
+	if (madvise(bytes, size, MADV_POPULATE_READ) && errno == EFAULT)
+		return capture_fail(stream->capture, error,
+				    "it shrank, or the disk cannot read it");
+	return true;
 }
 
 /* Two kinds of record are followed by bytes that their header does not count. */
@@ -109,10 +130,11 @@ static const struct perf_event_header *next_in_file(struct stream *stream, GErro
 	const struct perf_event_header *record;
 	struct perf_event_header header;
 	enum peek state;
+	size_t ahead;
 
 	stream->record_offset = stream->offset;
 	while ((state = peek(&stream->file, &header)) == PEEK_MORE)
-		if (!refill(stream, error))
+		if (!remap(stream, error))
 			return NULL;
 	if (state == PEEK_NONSENSE) {
 		/* After a crash, the end of a file may be zeros that were never written. */
@@ -124,6 +146,11 @@ static const struct perf_event_header *next_in_file(struct stream *stream, GErro
 	}
 	record = pop(stream, &stream->file, header.size);
 	stream->offset += header.size;
+	ahead = stream->file.at + RECORDS_AHEAD * header.size;
+	if (ahead + CACHE_LINE < stream->file.end) {
+		__builtin_prefetch(stream->file.bytes + ahead);
+		__builtin_prefetch(stream->file.bytes + ahead + CACHE_LINE);
+	}
 	if (header.type == RECORD_AUXTRACE || header.type == RECORD_TRACING_DATA)
 		skip_payload(stream, record);
 	return record;
@@ -142,7 +169,7 @@ static bool start_unpacking(struct stream *stream, const struct perf_event_heade
 		return stream_damaged(stream, error, "compressed data overruns its record");
 	if (!stream->zstd) {
 		stream->zstd = ZSTD_createDStream();
-		stream->unpacked.bytes = g_malloc(WINDOW_SIZE);
+		stream->unpacked.bytes = g_malloc(UNPACKED_SIZE);
 	}
 	stream->packed = (ZSTD_inBuffer){ .src = body.at, .size = body.left };
 	stream->packed_total += body.left;
@@ -153,7 +180,7 @@ static bool start_unpacking(struct stream *stream, const struct perf_event_heade
 static bool unpack(struct stream *stream, GError **error)
 {
 	struct window *window = &stream->unpacked;
-	ZSTD_outBuffer out = { window->bytes, WINDOW_SIZE, window_left(window) };
+	ZSTD_outBuffer out = { window->bytes, UNPACKED_SIZE, window_left(window) };
 	size_t status;
 
 	window_compact(window);

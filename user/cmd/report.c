@@ -70,6 +70,7 @@ static void parse_options(int argc, char **argv, struct options *options)
 	}
 	while (optind < argc)
 		g_ptr_array_add(options->paths, argv[optind++]);
+	options->query.blocks_suffice = options->format != FORMAT_HTML && !options->query.grouping;
 	if (top)
 		options->style.top = cli_number("--top", top, 0, UINT32_MAX);
 	else if (options->format == FORMAT_TEXT)

@@ -193,9 +193,22 @@ static void print_branch(const struct dump *dump, const struct sample *sample, u
 	fputc('\n', out);
 }
 
-static void print_raw(FILE *out, const struct sample *sample)
+static void print_field(const struct pmuscope_field *field, void *out)
+{
+	char name[64];
+
+	g_snprintf(name, sizeof(name), field->index < 0 ? "%s" : "%s[%d]", field->name,
+		   field->index);
+	fprintf(out, "    +0x%03zx  %-9s %-22s 0x%016" PRIx64 "\n", field->offset, field->group,
+		name, field->value);
+}
+
+static void print_raw(FILE *out, const struct sample *sample, const struct pmuscope_layout *layout)
 {
 	fprintf(out, FIELD "%u bytes\n", "raw", sample->raw_size);
+	if (layout &&
+	    !pmuscope_record_fields(layout, sample->raw, sample->raw_size, print_field, out))
+		return;
 	for (uint32_t i = 0; i < sample->raw_size; i++) {
 		if (i % 16 == 0)
 			fprintf(out, "    +0x%03x ", i);
@@ -225,7 +238,7 @@ unsigned int dump_text(const struct dump *dump, const struct sample *sample)
 	for (uint32_t i = 0; i < sample->nr_branches; i++)
 		print_branch(dump, sample, i);
 	if (sample->raw_size)
-		print_raw(dump->out, sample);
+		print_raw(dump->out, sample, info->ours ? &event->layout : NULL);
 	return 1;
 }
 
