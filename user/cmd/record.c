@@ -2,7 +2,7 @@
 #include "analysis/symbols.h"
 #include "cmd/cli.h"
 #include "cmd/target.h"
-#include "record/recording.h"
+#include "record/explain.h"
 #include "render/plan.h"
 #include "render/recording.h"
 
@@ -13,6 +13,7 @@ enum {
 	OPTION_REGS,
 	OPTION_XMM,
 	OPTION_RAW,
+	OPTION_EXPLAIN,
 	OPTION_BUFFER,
 	OPTION_NO_DITHER,
 	OPTION_DRY_RUN,
@@ -22,6 +23,7 @@ struct arguments {
 	GString *events;
 	struct pmuscope_request request;
 	struct recording_options recording;
+	bool explain;
 	bool dry_run;
 };
 
@@ -77,6 +79,9 @@ static void take_option(struct arguments *arguments, int option)
 	case OPTION_RAW:
 		arguments->recording.raw = true;
 		break;
+	case OPTION_EXPLAIN:
+		arguments->explain = true;
+		break;
 	case OPTION_BUFFER:
 		arguments->recording.run.session.buffer_size =
 			cli_size("--buffer", optarg, PMUSCOPE_MIN_BUFFER, PMUSCOPE_MAX_RING_SIZE);
@@ -122,6 +127,7 @@ static void parse(struct arguments *arguments, int argc, char **argv)
 		{ "regs", no_argument, NULL, OPTION_REGS },
 		{ "xmm", no_argument, NULL, OPTION_XMM },
 		{ "raw", no_argument, NULL, OPTION_RAW },
+		{ "explain", no_argument, NULL, OPTION_EXPLAIN },
 		{ "buffer", required_argument, NULL, OPTION_BUFFER },
 		{ "no-dither", no_argument, NULL, OPTION_NO_DITHER },
 		{ "dry-run", no_argument, NULL, OPTION_DRY_RUN },
@@ -137,6 +143,9 @@ static void parse(struct arguments *arguments, int argc, char **argv)
 		take_option(arguments, option);
 	if (!request->lbr_if_possible && request->groups & PMUSCOPE_GROUP_LBR)
 		exit(cli_usage("--no-lbr does not go with --lbr or -j"));
+	if (arguments->explain && !explain_fits(request))
+		exit(cli_usage(
+			"--explain picks its own events and needs every branch, so it does not go with -e, --mem, --no-lbr or branch types in -j"));
 	if (!arguments->dry_run)
 		target_finish(&arguments->recording.run, argv + optind);
 	if (!request->events)
@@ -150,7 +159,8 @@ static int make_plan(struct pmuscope_plan *plan, const struct pmuscope_machine *
 	int ret;
 
 	plan->machine = machine;
-	ret = pmuscope_plan_add(plan, &arguments->request, &error);
+	ret = (arguments->explain ? explain_plan : pmuscope_plan_add)(plan, &arguments->request,
+								      &error);
 	if (ret == -ENOENT || ret == -EINVAL)
 		return cli_usage("%s", error.message);
 	if (ret)
@@ -180,15 +190,18 @@ static void keep_object(const char *path, const char *build_id)
 	symbols_keep(&(struct object){ .kind = OBJECT_FILE, .path = path, .build_id = build_id });
 }
 
-static int record(struct pmuscope_plan *plan, const struct arguments *arguments)
+static int record(struct pmuscope_plan *plan, struct arguments *arguments)
 {
 	g_autoptr(GError) error = NULL;
 	g_autoptr(Claim) claim = claim_new(cli_note, &error);
 	int status = claim ? make_plan(plan, &claim->machine, arguments) : cli_fail_with(error);
 	struct recording_result result;
+	struct tuner tuner;
 
 	if (status)
 		return status;
+	if (arguments->explain)
+		explain_attach(&arguments->recording, &tuner, plan);
 	if (!recording_make(plan, &arguments->recording, &result, &error)) {
 		cli_fail_with(error);
 		return run_failure_status(error);
@@ -237,6 +250,8 @@ static const struct command command = {
 		"      --mem                 add data address, source and latency (default event: mem-loads)\n"
 		"      --regs                add the general-purpose registers\n"
 		"      --xmm                 add the XMM registers\n"
+		"      --explain             also sample cache misses, mispredicts and stalls, in turns,\n"
+		"                            so that 'pmuscope report' can say why slow trips are slow\n"
 		"      --raw                 keep the hardware's records, for 'pmuscope dump'\n" TARGET_HELP
 		"      --buffer SIZE         of each CPU's ring (default: 16M with branch stacks, else 2M)\n"
 		"  -o, --output FILE         default: perf.data; an earlier one becomes FILE.old\n"

@@ -24,10 +24,12 @@ static void add_suspect(struct evidence *evidence, const struct sampled_site *si
 }
 
 static void add_stalls(struct evidence *evidence, struct site_range range,
-		       const struct block *block, bool sampled)
+		       const struct block *block, const struct sites *sites)
 {
-	double per_trip[NR_SLOW_CAUSES] = { 0 };
+	double per_trip[NR_SLOW_CAUSES];
 
+	for (enum cause cause = 0; cause < NR_SLOW_CAUSES; cause++)
+		per_trip[cause] = sites->stall_weight[cause] ? 0 : NAN;
 	for (const struct sampled_site *site = range.first; site < range.end; site++) {
 		for (enum cause cause = 0; cause < NR_SLOW_CAUSES; cause++) {
 			evidence->causes[cause].stall_samples += site->stalls[cause].samples;
@@ -36,8 +38,7 @@ static void add_stalls(struct evidence *evidence, struct site_range range,
 	}
 	for (enum cause cause = 0; cause < NR_SLOW_CAUSES; cause++)
 		evidence->causes[cause].stall_share =
-			sampled ? own_stalls(per_trip, cause) / histogram_mean(&block->cycles) :
-				  NAN;
+			own_stalls(per_trip, cause) / histogram_mean(&block->cycles);
 }
 
 /* A spike with several causes shares its cycles out among them. */
@@ -70,7 +71,7 @@ struct evidence *evidence_gather(const struct inquiry *inquiry, const struct sit
 
 	for (const struct sampled_site *site = range.first; site < range.end; site++)
 		add_suspect(evidence, site, block);
-	add_stalls(evidence, range, block, sites->stalls_sampled);
+	add_stalls(evidence, range, block, sites);
 	for (unsigned int i = 0; inquiry->readings && i < inquiry->spikes->len; i++)
 		add_spike(evidence, inquiry, i);
 	return evidence;

@@ -165,7 +165,6 @@ static void find_totals(struct sites *sites, const struct result *result, enum c
 
 	sites->event_weight[cause] = weight_of(events);
 	sites->stall_weight[cause] = weight_of(stalls);
-	sites->stalls_sampled |= stalls.event != NULL;
 	sites->events[cause] = estimate_of(events);
 	sites->stalls[cause] = isnan(counted) ? estimate_of(stalls) : counted;
 	if (logged && logged->event.log_mask)

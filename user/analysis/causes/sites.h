@@ -34,7 +34,6 @@ struct sites {
 	const char *core;
 	GArray *all; /* struct sampled_site, in order */
 	bool recorded;
-	bool stalls_sampled;
 	double trip_weight; /* trips for each one in a histogram */
 	/* What one sample stands for, on average; 0 if the event was not sampled. */
 	double event_weight[NR_SLOW_CAUSES], stall_weight[NR_SLOW_CAUSES];

@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record/explain.h"
+
+#include <errno.h>
+
+#include "capture/roles.h"
+
+/* Short, so that every slice sees every phase of the program. */
+#define SLICE_MS 4
+
+/* A third of the time goes to timing, so it samples more densely than plain `record`. */
+#define TIMING_PERIOD	  30011
+#define LAB_TIMING_PERIOD 307
+
+enum slice {
+	SLICE_TIMING,
+	SLICE_EVENTS,
+	SLICE_STALLS,
+};
+
+static const struct probe {
+	enum slice slice; /* that samples it */
+	const char *role, *counted_role;
+	/* The first period, as a multiple of the timing period; the tuner takes it from there. */
+	double period;
+	const char *names[4]; /* the first that the core knows */
+} probes[] = {
+	{ SLICE_EVENTS,
+	  ROLE_L2_HIT,
+	  ROLE_COUNTED(ROLE_L2_HIT),
+	  0.03,
+	  { "mem_load_retired.l2_hit", "mem_load_uops_retired.l2_hit" } },
+	{ SLICE_EVENTS,
+	  ROLE_L3_HIT,
+	  ROLE_COUNTED(ROLE_L3_HIT),
+	  0.015,
+	  { "mem_load_retired.l3_hit", "mem_load_uops_retired.l3_hit" } },
+	{ SLICE_EVENTS,
+	  ROLE_L3_MISS,
+	  ROLE_COUNTED(ROLE_L3_MISS),
+	  0.008,
+	  { "mem_load_retired.l3_miss", "mem_load_uops_retired.dram_hit",
+	    "longest_lat_cache.miss" } },
+	{ SLICE_EVENTS, ROLE_MISPREDICT, NULL, 0.02, { "br_misp_retired.all_branches" } },
+	{ SLICE_STALLS,
+	  ROLE_L1_STALLS,
+	  ROLE_COUNTED(ROLE_L1_STALLS),
+	  4,
+	  { "cycle_activity.stalls_l1d_miss" } },
+	{ SLICE_STALLS,
+	  ROLE_L2_STALLS,
+	  ROLE_COUNTED(ROLE_L2_STALLS),
+	  3,
+	  { "cycle_activity.stalls_l2_miss" } },
+	{ SLICE_STALLS,
+	  ROLE_L3_STALLS,
+	  ROLE_COUNTED(ROLE_L3_STALLS),
+	  2,
+	  { "cycle_activity.stalls_l3_miss" } },
+};
+
+#define for_each_probe(probe) \
+	for (const struct probe *probe = probes; probe < probes + G_N_ELEMENTS(probes); probe++)
+
+struct planner {
+	struct pmuscope_plan *plan;
+	const struct pmuscope_core *core;
+	const struct pmuscope_request *timing;
+	const char *rings; /* the timing event's modifiers */
+	uint32_t period;
+	struct pmuscope_error *error;
+};
+
+static const char *name_on(const struct probe *probe, const struct pmuscope_core *core)
+{
+	struct pmuscope_event event;
+
+	for (const char *const *name = probe->names; *name; name++)
+		if (!pmuscope_event_parse(&event, core, *name, NULL))
+			return *name;
+	return NULL;
+}
+
+static void add_event(GString *list, const struct planner *planner, const char *name,
+		      uint32_t period, const char *terms)
+{
+	g_string_append_printf(list, "%s%s/name=%s,period=%u%s/%s", list->len ? "," : "", name,
+			       name, period, terms, planner->rings);
+}
+
+static int add_slice(const struct planner *planner, struct pmuscope_request request, GString *list)
+{
+	add_event(list, planner, "instructions", 0, "");
+	request.events = list->str;
+	request.core = planner->core;
+	return pmuscope_plan_add(planner->plan, &request, planner->error);
+}
+
+/* Logging and the stall events both need counters 0 to 3, so it is one or the other. */
+static int add_timing(const struct planner *planner, bool with_probes)
+{
+	bool logs = planner->core->lbr_log_counters;
+	struct pmuscope_request request = *planner->timing;
+	g_autoptr(GString) list = g_string_new(request.events);
+
+	for_each_probe(probe) {
+		const char *name = name_on(probe, planner->core);
+
+		if (with_probes && name && probe->counted_role &&
+		    probe->slice == (logs ? SLICE_EVENTS : SLICE_STALLS))
+			add_event(list, planner, name, 0, logs ? ",branch_type=counter" : "");
+	}
+	add_event(list, planner, "cycles", 0, "");
+	request.period = planner->period;
+	request.groups |= PMUSCOPE_GROUP_LBR;
+	return add_slice(planner, request, list);
+}
+
+static int add_sampled(const struct planner *planner, enum slice slice)
+{
+	struct pmuscope_request request = { .sampling = PMUSCOPE_SAMPLE_PEBS,
+					    .no_dither = planner->timing->no_dither };
+	g_autoptr(GString) list = g_string_new(NULL);
+
+	for_each_probe(probe) {
+		const char *name = name_on(probe, planner->core);
+		double period = MAX(probe->period * planner->period, tuner_floor(planner->period));
+
+		if (name && probe->slice == slice)
+			add_event(list, planner, name, prime_from(MIN(period, TUNER_MAX_PERIOD)),
+				  "");
+	}
+	return list->len ? add_slice(planner, request, list) : 0;
+}
+
+static int refuse(const struct planner *planner, const char *why, const char *detail)
+{
+	g_snprintf(planner->error->message, sizeof(planner->error->message),
+		   "--explain needs %s on %s: %s", why, planner->core->name, detail);
+	return -EOPNOTSUPP;
+}
+
+static int plan_core(const struct planner *planner)
+{
+	const struct pmuscope_core *core = planner->core;
+	int ret;
+
+	if (!core->no_lbr && !(core->features & PMUSCOPE_HAS_LBR_CYCLES))
+		return refuse(planner, "timed LBR", "its branch records hold no cycle counts");
+	if (core->no_pebs)
+		return refuse(planner, "PEBS", pmuscope_lack_text(core->no_pebs));
+
+	ret = add_timing(planner, true);
+	/* Firmware may hold one of the four counters. */
+	if (ret == -ENOSPC)
+		ret = add_timing(planner, false);
+	ret = ret ?: add_sampled(planner, SLICE_EVENTS);
+	if (!ret && core->features & PMUSCOPE_HAS_EXTENDED_PEBS)
+		ret = add_sampled(planner, SLICE_STALLS);
+	return ret;
+}
+
+bool explain_fits(const struct pmuscope_request *request)
+{
+	uint32_t types = request->lbr_filter & PMUSCOPE_LBR_ALL_TYPES;
+
+	return !request->events && request->lbr_if_possible &&
+	       !(request->groups & PMUSCOPE_GROUP_MEMORY) &&
+	       (!types || types == PMUSCOPE_LBR_ALL_TYPES);
+}
+
+int explain_plan(struct pmuscope_plan *plan, const struct pmuscope_request *timing,
+		 struct pmuscope_error *error)
+{
+	const struct pmuscope_machine *machine = plan->machine;
+	const char *colon = strchr(timing->events, ':');
+	struct planner planner = {
+		.plan = plan,
+		.timing = timing,
+		.rings = colon ? colon + 1 : "",
+		.period = timing->period	    ?:
+				  machine->emulated ? LAB_TIMING_PERIOD :
+						      TIMING_PERIOD,
+		.error = error,
+	};
+	int ret = 0;
+
+	for (unsigned int i = 0; !ret && i < machine->nr_cores; i++) {
+		planner.core = &machine->cores[i];
+		ret = plan_core(&planner);
+	}
+	return ret;
+}
+
+static const struct probe *probe_of(const struct pmuscope_counter *counter)
+{
+	for_each_probe(probe)
+		if (g_strv_contains(probe->names, counter->event.name))
+			return probe;
+	return NULL;
+}
+
+static void describe(struct capture_event *event, const struct pmuscope_set *set,
+		     const struct pmuscope_counter *counter)
+{
+	static const char *const work[] = { ROLE_TIMING_WORK, ROLE_EVENTS_WORK, ROLE_STALLS_WORK };
+	const struct probe *first = probe_of(&set->counters[0]), *probe = probe_of(counter);
+	enum slice slice = first ? first->slice : SLICE_TIMING;
+
+	event->disturbed = slice != SLICE_TIMING;
+	if (probe)
+		event->role = counter->period ? probe->role : probe->counted_role;
+	else if (counter->period)
+		event->role = ROLE_TIMING;
+	else
+		event->role = strcmp(counter->event.name, "cycles") ? work[slice] : ROLE_CYCLES;
+}
+
+void explain_attach(struct recording_options *options, struct tuner *tuner,
+		    const struct pmuscope_plan *plan)
+{
+	tuner_init(tuner, plan);
+	options->run.session.tick_ms = SLICE_MS;
+	options->describe = describe;
+	options->drained = tuner_drained;
+	options->context = tuner;
+}

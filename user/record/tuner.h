@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Keeps the periods of `record --explain` suited to their events' rates, which differ a
+ * thousandfold between programs. The period of the timing samples stays as it is, since a
+ * histogram weighs all trips alike; the others follow it, so an idle program changes nothing.
+ */
+#ifndef RECORD_TUNER_H
+#define RECORD_TUNER_H
+
+#include "record/recording.h"
+
+#define TUNER_MAX_PERIOD 1000000000
+
+struct tuner {
+	const struct pmuscope_plan *plan;
+	struct pmuscope_periods periods;
+	struct recording_counts counts; /* when it last looked */
+	int64_t looked_us;
+};
+
+void tuner_init(struct tuner *tuner, const struct pmuscope_plan *plan);
+/* Whether @counts have led it to new periods. */
+bool tuner_update(struct tuner *tuner, const struct recording_counts *counts);
+/* For recording_options.drained. */
+void tuner_drained(struct pmuscope_session *session, const struct recording_counts *counts,
+		   void *context);
+
+/* The shortest period, which bounds the burst when a rare event turns common. */
+uint32_t tuner_floor(uint32_t timing_period);
+uint32_t prime_from(uint32_t number);
+
+#endif
