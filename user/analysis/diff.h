@@ -55,9 +55,10 @@ struct diff *diff_read(const char *before, const char *after, const struct query
 		       GError **error);
 void diff_free(struct diff *diff);
 
-static inline bool verdict_is_move(enum verdict verdict)
+static inline size_t diff_moves(const struct diff *diff)
 {
-	return verdict < VERDICT_SAME;
+	return diff->counts[VERDICT_SLOWER] + diff->counts[VERDICT_FASTER] +
+	       diff->counts[VERDICT_RESHAPED];
 }
 
 /* The blocks that are slower, beyond noise, by more than the fraction @threshold. */

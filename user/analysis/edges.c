@@ -102,30 +102,30 @@ static int compare_edges(const void *left, const void *right)
 							       ORDER(a->to.offset, b->to.offset);
 }
 
-bool edges_count(struct edges *edges, const struct capture *capture, const struct query *query,
-		 GError **error)
+GArray *edges_count(const struct capture *capture, const struct query *query,
+		    const struct object **object, GError **error)
 {
 	g_autoptr(GHashTable) table = g_hash_table_new_full(hash_edge, same_edge, g_free, NULL);
 	g_autoptr(GPtrArray) all = g_ptr_array_new();
 	struct counter counter = { capture, table };
 	GHashTableIter iterator;
+	GArray *edges;
 	void *key;
 
 	if (!stacks_visit(capture, query, count_stack, &counter, error))
-		return false;
+		return NULL;
 	for (g_hash_table_iter_init(&iterator, table);
 	     g_hash_table_iter_next(&iterator, &key, NULL);)
 		g_ptr_array_add(all, key);
-	edges->object = busiest(all, query);
-	edges->edges = g_array_new(FALSE, FALSE, sizeof(struct edge));
-	for (size_t i = 0; query_takes_object(query, edges->object) && i < all->len; i++) {
+	*object = busiest(all, query);
+	edges = g_array_new(FALSE, FALSE, sizeof(struct edge));
+	for (size_t i = 0; query_takes_object(query, *object) && i < all->len; i++) {
 		const struct edge *edge = all->pdata[i];
-		int ends =
-			(edge->from.object == edges->object) + (edge->to.object == edges->object);
+		int ends = (edge->from.object == *object) + (edge->to.object == *object);
 
 		if (ends > edge->falls_through)
-			g_array_append_val(edges->edges, *edge);
+			g_array_append_val(edges, *edge);
 	}
-	g_array_sort(edges->edges, compare_edges);
-	return true;
+	g_array_sort(edges, compare_edges);
+	return edges;
 }

@@ -11,16 +11,12 @@ struct edge {
 	uint64_t count, mispredicted;
 };
 
-struct edges {
-	const struct object *object; /* NULL if the capture has no mappings */
-	GArray *edges; /* the struct edges with an end in @object, by kind and offset */
-};
-
 /*
- * For the object with most branches among those that the query takes: a program rather than a
- * library, if there is one.
+ * The struct edges with an end in one object, by kind and offset. That @object has most branches
+ * among those that the query takes: a program rather than a library, if there is one, and NULL if
+ * the capture has no mappings.
  */
-bool edges_count(struct edges *edges, const struct capture *capture, const struct query *query,
-		 GError **error);
+GArray *edges_count(const struct capture *capture, const struct query *query,
+		    const struct object **object, GError **error);
 
 #endif

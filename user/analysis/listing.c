@@ -145,8 +145,7 @@ static size_t line_at(const struct listing *listing, uint64_t offset)
 
 	while (low < high) {
 		size_t middle = (low + high) / 2;
-		const struct insn *insn =
-			&g_array_index(listing->lines, struct listing_line, middle).insn;
+		const struct insn *insn = &listing_line(listing, middle)->insn;
 
 		if (insn->offset + insn->length <= offset)
 			low = middle + 1;
@@ -167,8 +166,7 @@ static void count_event(struct listing *listing, const struct result_event *even
 
 		if (instruction->event != event || line == listing->lines->len)
 			continue;
-		g_array_index(listing->lines, struct listing_line, line).samples[column] +=
-			instruction->samples;
+		listing_line(listing, line)->samples[column] += instruction->samples;
 		listing->samples[column] += instruction->samples;
 	}
 	if (listing->samples[column])
@@ -178,7 +176,7 @@ static void count_event(struct listing *listing, const struct result_event *even
 static void count_trips(struct listing *listing, const struct block *block)
 {
 	for (size_t i = line_at(listing, block->site.start); i < listing->lines->len; i++) {
-		struct listing_line *line = &g_array_index(listing->lines, struct listing_line, i);
+		struct listing_line *line = listing_line(listing, i);
 
 		if (line->insn.offset > block->site.end)
 			break;

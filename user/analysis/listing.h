@@ -42,4 +42,9 @@ void lister_free(struct lister *lister);
 struct listing *listing_new(struct lister *lister, const struct site *site);
 void listing_free(struct listing *listing);
 
+static inline struct listing_line *listing_line(const struct listing *listing, size_t index)
+{
+	return &g_array_index(listing->lines, struct listing_line, index);
+}
+
 #endif

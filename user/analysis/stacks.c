@@ -24,6 +24,7 @@ struct chooser {
 	const struct capture *capture;
 	const struct query *query;
 	const struct stack_choice *choice;
+	struct symbols *symbols;
 	GPtrArray *stacks;
 	unsigned int bar; /* a stack must have a slower trip than this to be among the chosen */
 };
@@ -47,6 +48,21 @@ static bool is_listed(const GArray *ranges, uint64_t number)
 	return !ranges;
 }
 
+static bool counts(const struct chooser *chooser, struct location start, uint64_t length)
+{
+	const struct stack_choice *choice = chooser->choice;
+	const struct query *query = chooser->query;
+
+	if ((choice->start && start.offset != choice->start) ||
+	    (choice->end && start.offset + length != choice->end) ||
+	    !query_takes_object(query, start.object))
+		return false;
+	return !query->functions ||
+	       query_takes_function(
+		       query,
+		       binary_function(symbols_open(chooser->symbols, start.object), start.offset));
+}
+
 /* 0 if no trip that counts clears the bar. */
 static unsigned int slowest_trip(const struct chooser *chooser, const struct sample *sample)
 {
@@ -60,8 +76,7 @@ static unsigned int slowest_trip(const struct chooser *chooser, const struct sam
 		    pair_fate(stack, i) < PAIR_SATURATED)
 			continue;
 		start = capture_locate(chooser->capture, sample, stack[i + 1].to);
-		if (query_takes_object(chooser->query, start.object) &&
-		    (!chooser->choice->start || start.offset == chooser->choice->start))
+		if (counts(chooser, start, stack[i].from - stack[i + 1].to))
 			slowest = branch_cycles(&stack[i]);
 	}
 	return slowest;
@@ -105,10 +120,10 @@ static void consider(const struct sample *sample, uint64_t number, void *data)
 }
 
 GPtrArray *stacks_choose(const struct capture *capture, const struct query *query,
-			 const struct stack_choice *choice, GError **error)
+			 const struct stack_choice *choice, struct symbols *symbols, GError **error)
 {
 	g_autoptr(GPtrArray) stacks = g_ptr_array_new_with_free_func(stack_free);
-	struct chooser chooser = { capture, query, choice, stacks, 0 };
+	struct chooser chooser = { capture, query, choice, symbols, stacks, 0 };
 
 	if (!stacks_visit(capture, query, consider, &chooser, error))
 		return NULL;

@@ -19,8 +19,8 @@ static inline bool stack_is_timed(const struct capture *capture, const struct sa
 }
 
 struct stack_choice {
-	GArray *numbers; /* struct id_range; NULL for any sample */
-	uint64_t start;	 /* only trips through blocks that start at this offset count; 0 for any */
+	GArray *numbers;     /* struct id_range; NULL for any sample */
+	uint64_t start, end; /* only trips through blocks with these offsets count; 0 for any */
 	size_t limit;
 };
 
@@ -32,6 +32,7 @@ struct stack {
 
 /* The struct stacks with the slowest trips, slowest first. */
 GPtrArray *stacks_choose(const struct capture *capture, const struct query *query,
-			 const struct stack_choice *choice, GError **error);
+			 const struct stack_choice *choice, struct symbols *symbols,
+			 GError **error);
 
 #endif

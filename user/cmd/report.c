@@ -4,6 +4,7 @@
 #include "analysis/causes.h"
 #include "cmd/progress.h"
 #include "cmd/query_options.h"
+#include "render/html/report.h"
 #include "render/report.h"
 
 #define TEXT_TOP 10
@@ -86,6 +87,8 @@ static int render(const struct result *result, struct options *options)
 		report_json(out, result, &options->style);
 	else if (options->format == FORMAT_CSV)
 		report_csv(out, result, &options->style);
+	else if (options->format == FORMAT_HTML)
+		report_print_html(out, result, options->style.top);
 	else
 		report_text(out, result, &options->style);
 	/* The other formats carry the notes themselves. */

@@ -9,12 +9,13 @@
 #include "analysis/stacks.h"
 #include "analysis/symbols.h"
 
-/* A line a stack, as `perf script -F brstack` prints it. */
-bool export_brstack(FILE *out, const struct capture *capture, const struct query *query,
-		    GError **error);
+/* A line a stack, as `perf script -F brstack` prints it. Returns how many. */
+uint64_t export_brstack(FILE *out, const struct capture *capture, const struct query *query,
+			GError **error);
 
 /* The pre-aggregated profile that `perf2bolt --pa` reads. Without @binary, it holds offsets. */
-void export_bolt(FILE *out, const struct edges *edges, struct binary *binary);
+void export_bolt(FILE *out, const GArray *edges, const struct object *object,
+		 struct binary *binary);
 
 /* Trace Event JSON with a track for each of the struct stacks. */
 void export_perfetto(FILE *out, const struct capture *capture, const GPtrArray *stacks,

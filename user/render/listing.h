@@ -2,13 +2,13 @@
 #ifndef RENDER_LISTING_H
 #define RENDER_LISTING_H
 
-#include <jansson.h>
 #include <stdio.h>
 
 #include "analysis/listing.h"
 
-void listing_print(FILE *out, const struct listing *listing, bool colour);
-json_t *listing_to_json(const struct listing *listing);
+/* A listing for each of the struct sites. */
+void listings_print(FILE *out, const struct result *result, const GArray *sites, bool colour);
+void listings_print_json(FILE *out, const struct result *result, const GArray *sites);
 
 /* The pieces that the HTML report shows too. Free each with g_free(). */
 
@@ -20,6 +20,8 @@ char *line_place(const struct listing_line *line);
 char *line_text(const struct listing_line *line);
 /* The labels of the spikes of @block that the instruction is guilty of, or NULL. */
 char *line_guilt(const struct listing_line *line, const struct block *block);
+/* The same for all the blocks in @listing. */
+char *listing_guilt(const struct listing *listing, const struct listing_line *line);
 
 /* Short enough to head a column. */
 const char *event_heading(const struct result_event *event);

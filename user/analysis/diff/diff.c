@@ -30,7 +30,7 @@ static gboolean same_site(const void *left, const void *right)
 {
 	const struct site *a = left, *b = right;
 
-	return a->start == b->start && a->end == b->end && a->object == b->object &&
+	return a->start == b->start && a->end == b->end && same_build(a->object, b->object) &&
 	       a->core == b->core;
 }
 
@@ -79,16 +79,18 @@ static bool measure(const struct diff *diff, struct block_change *change)
 	const struct block *before = change->blocks[BEFORE], *after = change->blocks[AFTER];
 	enum side only = before ? BEFORE : AFTER;
 
+	change->verdict = VERDICT_TOO_FEW;
 	change->low = change->high = change->p_value = NAN;
 	if (!before || !after) {
-		change->verdict = before ? VERDICT_GONE : VERDICT_NEW;
+		/* A rare block may just not have been sampled in the other run. */
+		if (change->blocks[only]->cycles.count >= DIFF_MIN_TRIPS)
+			change->verdict = before ? VERDICT_GONE : VERDICT_NEW;
 		change->change = change->distance = NAN;
 		change->weight =
 			(double)change->blocks[only]->cycles.sum / diff->results[only]->cycles;
 		return false;
 	}
 	change_measure(change);
-	change->verdict = VERDICT_TOO_FEW;
 	change->weight = change->distance * before->cycles.count / diff->results[BEFORE]->cycles;
 	return MIN(before->cycles.count, after->cycles.count) >= DIFF_MIN_TRIPS;
 }
@@ -97,7 +99,7 @@ static int rank_of(enum verdict verdict)
 {
 	if (verdict == VERDICT_GONE || verdict == VERDICT_NEW)
 		return 1;
-	return verdict_is_move(verdict) ? 0 : verdict;
+	return verdict < VERDICT_SAME ? 0 : verdict;
 }
 
 static int compare_changes(const void *left, const void *right)

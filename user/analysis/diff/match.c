@@ -64,9 +64,9 @@ static GPtrArray *units_of(const struct result *result)
 	return units;
 }
 
-static bool same_build(const struct object *a, const struct object *b)
+bool same_build(const struct object *a, const struct object *b)
 {
-	if (!a || !b)
+	if (!a || !b || a == b)
 		return a == b;
 	if (a->build_id && b->build_id)
 		return g_str_has_prefix(a->build_id, b->build_id) ||
@@ -120,7 +120,8 @@ static void match_units(struct result *const results[NR_SIDES], struct unit *bef
 	if (same_build(before->site->object, after->site->object))
 		match_offsets(before, after);
 	else
-		match_rebuilt(candidates, binaries);
+		match_rebuilt(candidates, binaries,
+			      same_name(before->site->object, after->site->object));
 }
 
 static void pair_units(struct result *const results[NR_SIDES], GPtrArray *const units[NR_SIDES],

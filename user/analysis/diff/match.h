@@ -24,14 +24,18 @@ struct candidate {
 	bool loops; /* it ends with a branch to its own start */
 };
 
+/* Whether an offset means the same code in both. */
+bool same_build(const struct object *a, const struct object *b);
+
 /* The struct block_changes of all blocks, with only their blocks and match set. */
 GArray *match_blocks(struct result *const results[NR_SIDES]);
 
 /*
  * rebuild.c: pairs what it can of the candidates, which on each side are of one object and core
- * type and in order of offset.
+ * type and in order of offset. @namesakes says that the objects have one file name.
  */
-void match_rebuilt(GPtrArray *const candidates[NR_SIDES], struct binary *const binaries[NR_SIDES]);
+void match_rebuilt(GPtrArray *const candidates[NR_SIDES], struct binary *const binaries[NR_SIDES],
+		   bool namesakes);
 
 static inline void pair_up(struct candidate *before, struct candidate *after, enum match match)
 {

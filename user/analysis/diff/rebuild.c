@@ -147,17 +147,40 @@ static GHashTable *by_function(GPtrArray *candidates, struct binary *binary)
 	return functions;
 }
 
+static bool looks_same(const struct candidate *a, const struct candidate *b)
+{
+	return a->instructions && b->instructions ? a->code_hash == b->code_hash :
+						    length_of(a) == length_of(b);
+}
+
 /* What pairing two blocks adds to an alignment; not positive if they are unalike. */
 static float place_score(const struct candidate *a, const struct candidate *b)
 {
-	bool same = a->instructions && b->instructions ? a->code_hash == b->code_hash :
-							 length_of(a) == length_of(b);
+	return a->function && b->function ? 0 : looks_same(a, b) + share_ratio(a, b) - SAME_PLACE;
+}
 
-	return a->function && b->function ? 0 : same + share_ratio(a, b) - SAME_PLACE;
+/* Any two programs can be aligned somehow; in two builds of one, most blocks are unchanged. */
+static void unpair_strangers(GPtrArray *before)
+{
+	size_t unchanged = 0;
+
+	for (size_t i = 0; i < before->len; i++) {
+		const struct candidate *candidate = before->pdata[i];
+
+		unchanged += candidate->partner && looks_same(candidate, candidate->partner);
+	}
+	for (size_t i = 0; 2 * unchanged < before->len && i < before->len; i++) {
+		struct candidate *candidate = before->pdata[i];
+
+		if (!candidate->partner)
+			continue;
+		*candidate->partner = (struct candidate){ .block = candidate->partner->block };
+		*candidate = (struct candidate){ .block = candidate->block };
+	}
 }
 
 /* A rebuild keeps the order of the code, so take the best pairing that does too. */
-static void match_positions(GPtrArray *const candidates[NR_SIDES])
+static void match_positions(GPtrArray *const candidates[NR_SIDES], bool namesakes)
 {
 	g_autoptr(GPtrArray) before = commonest(candidates[BEFORE], DIFF_MIN_TRIPS);
 	g_autoptr(GPtrArray) after = commonest(candidates[AFTER], DIFF_MIN_TRIPS);
@@ -178,9 +201,12 @@ static void match_positions(GPtrArray *const candidates[NR_SIDES])
 			pair_up(before->pdata[--i], after->pdata[--j], MATCH_POSITION);
 	}
 	g_free(best);
+	if (!namesakes)
+		unpair_strangers(before);
 }
 
-void match_rebuilt(GPtrArray *const candidates[NR_SIDES], struct binary *const binaries[NR_SIDES])
+void match_rebuilt(GPtrArray *const candidates[NR_SIDES], struct binary *const binaries[NR_SIDES],
+		   bool namesakes)
 {
 	g_autoptr(GHashTable) before = by_function(candidates[BEFORE], binaries[BEFORE]);
 	g_autoptr(GHashTable) after = by_function(candidates[AFTER], binaries[AFTER]);
@@ -191,5 +217,5 @@ void match_rebuilt(GPtrArray *const candidates[NR_SIDES], struct binary *const b
 	while (g_hash_table_iter_next(&iterator, &name, &blocks))
 		if (g_hash_table_contains(after, name))
 			match_function(blocks, g_hash_table_lookup(after, name));
-	match_positions(candidates);
+	match_positions(candidates, namesakes);
 }

@@ -59,6 +59,9 @@ void elf_read_functions(struct binary *binary);
 const struct segment *elf_segment(const struct binary *binary, uint64_t offset);
 bool same_build_id(const char *wanted, const uint8_t *id, size_t size);
 
+/* plt.c */
+void plt_read_functions(struct binary *binary);
+
 /* debug_info.c */
 void debug_info_free(struct debug_info *info);
 

@@ -186,4 +186,6 @@ void elf_read_functions(struct binary *binary)
 		    (type == STT_NOTYPE && *name != '$'))
 			add_function(binary, name, address, symbol.st_size);
 	}
+	if (binary->module && binary->x86_bits == 64)
+		plt_read_functions(binary);
 }

@@ -68,8 +68,7 @@ void diff_print_html(FILE *out, const struct diff *diff, size_t top)
 		html_fact(out, verdict_names[verdict], "%zu", diff->counts[verdict]);
 	for (size_t i = 0; i < notes->len; i++)
 		html_note(out, "%s", (const char *)notes->pdata[i]);
-	for (size_t i = 0;
-	     i < MIN(shown, MAX_CHARTS) && verdict_is_move(diff_change(diff, i)->verdict); i++) {
+	for (size_t i = 0; i < MIN(MIN(shown, MAX_CHARTS), diff_moves(diff)); i++) {
 		if (!i)
 			html_heading(out, "Distributions that moved beyond noise");
 		put_chart(out, diff_change(diff, i));

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
-#include <math.h>
 
 #include "render/diff/shared.h"
 #include "render/escape.h"
+#include "render/text.h"
 
 #define BAR_WIDTH 24
 
@@ -13,8 +13,8 @@ static void print_side(FILE *out, const struct diff *diff, enum side side)
 
 	fprintf(out, "%-7s ", side_names[side]);
 	put_terminal(out, diff_path(diff, side));
-	fprintf(out, ": %" PRIu64 " trips through %u blocks, mean %.2f %scycles\n", result->trips,
-		result->blocks->len, (double)result->cycles / result->trips,
+	fprintf(out, ": %s trips through %s blocks, mean %.2f %scycles\n", COUNT(result->trips),
+		COUNT(result->blocks->len), (double)result->cycles / result->trips,
 		result->emulated ? "emulated " : "");
 }
 
@@ -32,13 +32,11 @@ static void print_counts(FILE *out, const struct diff *diff)
 
 static void print_title(FILE *out, const struct block_change *change, bool colour)
 {
-	static const char *const colours[NR_VERDICTS] = {
-		[VERDICT_SLOWER] = "\033[1;31m", [VERDICT_FASTER] = "\033[1;32m"
-	};
 	g_autofree char *title = change_title(change);
 
-	fprintf(out, "%s%-8s%s ", colour ? colours[change->verdict] ?: "\033[1m" : "",
-		verdict_names[change->verdict], colour ? "\033[0m" : "");
+	fprintf(out, "%s%-8s%s ",
+		ink(colour, change->verdict == VERDICT_SLOWER ? INK_WARNING : INK_BOLD),
+		verdict_names[change->verdict], ink(colour, INK_PLAIN));
 	put_terminal(out, title);
 }
 
@@ -47,17 +45,13 @@ static void print_rows(FILE *out, const struct block_change *change)
 	struct change_rows rows;
 
 	change_rows(change, &rows);
-	fprintf(out, "  %11s  %-*s trips after\n", "cycles", BAR_WIDTH + 8, "trips before");
+	fprintf(out, "  %11s  %-*s trips after\n", "cycles", BAR_WIDTH + 7, "trips before");
 	for (size_t i = 0; i < rows.count; i++) {
 		fprintf(out, "  %11s ", rows.labels[i]);
 		for (enum side side = BEFORE; side < NR_SIDES; side++) {
-			int length = (int)lround(rows.percent[side][i] * BAR_WIDTH / 100);
-
-			fprintf(out, " %5.1f%%%s", rows.percent[side][i], length ? " " : "");
-			for (int cell = 0; cell < length; cell++)
-				fputs("█", out);
-			if (side == BEFORE)
-				fprintf(out, "%*s", BAR_WIDTH - length + 1 + !length, "");
+			fprintf(out, " %6s ",
+				rows.percent[side][i] ? SHARE(rows.percent[side][i], 100) : "");
+			print_bar(out, rows.percent[side][i] / 100, BAR_WIDTH, side == BEFORE);
 		}
 		fputc('\n', out);
 	}
@@ -98,7 +92,7 @@ static void print_unmatched(FILE *out, const struct block_change *change, bool c
 void diff_print_text(FILE *out, const struct diff *diff, size_t top, bool colour)
 {
 	const size_t *counts = diff->counts;
-	size_t moves = counts[VERDICT_SLOWER] + counts[VERDICT_FASTER] + counts[VERDICT_RESHAPED];
+	size_t moves = diff_moves(diff);
 	size_t unmatched = counts[VERDICT_GONE] + counts[VERDICT_NEW];
 
 	print_side(out, diff, BEFORE);

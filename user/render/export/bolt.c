@@ -4,24 +4,24 @@
 #include "render/export.h"
 
 /* BOLT takes 0 for any place outside the binary. */
-static uint64_t address_of(const struct edges *edges, struct binary *binary, struct location at)
+static uint64_t address_of(const struct object *object, struct binary *binary, struct location at)
 {
 	uint64_t address = at.offset;
 
-	if (at.object != edges->object)
+	if (at.object != object)
 		return 0;
 	binary_address(binary, at.offset, &address);
 	return address;
 }
 
-void export_bolt(FILE *out, const struct edges *edges, struct binary *binary)
+void export_bolt(FILE *out, const GArray *edges, const struct object *object, struct binary *binary)
 {
-	for (size_t i = 0; i < edges->edges->len; i++) {
-		const struct edge *edge = &g_array_index(edges->edges, struct edge, i);
+	for (size_t i = 0; i < edges->len; i++) {
+		const struct edge *edge = &g_array_index(edges, struct edge, i);
 
 		fprintf(out, "%c %" PRIx64 " %" PRIx64 " %" PRIu64, edge->falls_through ? 'F' : 'B',
-			address_of(edges, binary, edge->from), address_of(edges, binary, edge->to),
-			edge->count);
+			address_of(object, binary, edge->from),
+			address_of(object, binary, edge->to), edge->count);
 		if (!edge->falls_through)
 			fprintf(out, " %" PRIu64, edge->mispredicted);
 		fputc('\n', out);

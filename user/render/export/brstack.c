@@ -11,11 +11,12 @@ static char prediction(uint64_t flags)
 struct printer {
 	FILE *out;
 	const struct capture *capture;
+	uint64_t stacks;
 };
 
 static void print_stack(const struct sample *sample, uint64_t number G_GNUC_UNUSED, void *data)
 {
-	const struct printer *printer = data;
+	struct printer *printer = data;
 	bool timed = stack_is_timed(printer->capture, sample);
 
 	for (const struct branch *at = sample->branches;
@@ -25,15 +26,17 @@ static void print_stack(const struct sample *sample, uint64_t number G_GNUC_UNUS
 			at->flags & BRANCH_ABORT ? 'A' : '-', timed ? branch_cycles(at) : 0,
 			branch_type_name(branch_type(at)) ?: "");
 	fputc('\n', printer->out);
+	printer->stacks++;
 }
 
-bool export_brstack(FILE *out, const struct capture *capture, const struct query *query,
-		    GError **error)
+uint64_t export_brstack(FILE *out, const struct capture *capture, const struct query *query,
+			GError **error)
 {
-	const struct capture_info *info = capture_info(capture);
+	struct printer printer = { out, capture, 0 };
 
 	/* As `perf script --header` names the CPU, which is how a reader knows. */
-	if (info->emulated)
+	if (capture_info(capture)->emulated)
 		fputs("# cpudesc : pmuscope lab (emulated)\n", out);
-	return stacks_visit(capture, query, print_stack, &(struct printer){ out, capture }, error);
+	stacks_visit(capture, query, print_stack, &printer, error);
+	return printer.stacks;
 }

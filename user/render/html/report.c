@@ -12,16 +12,10 @@
 #include "render/html/page.h"
 #include "render/html/report_data.h"
 #include "render/html/table.h"
+#include "render/text.h"
 
 #define MAX_FINDINGS	 5
 #define MAX_TABLE_LENGTH 200
-
-static void put_count(FILE *out, const char *name, uint64_t count)
-{
-	g_autofree char *text = html_grouped(count, 0);
-
-	html_fact(out, name, "%s", text);
-}
 
 static void put_head(FILE *out, const struct result *result)
 {
@@ -33,13 +27,13 @@ static void put_head(FILE *out, const struct result *result)
 
 	html_begin(out, title, first->cpu_name, result->emulated);
 	fprintf(out, "<style>\n%s</style>\n", report_css);
-	put_count(out, "samples", result->samples);
+	html_fact(out, "samples", "%s", COUNT(result->samples));
 	if (result->blocks->len) {
-		put_count(out, "blocks", result->blocks->len);
-		put_count(out, "timed trips", result->trips);
-		put_count(out, "cycles in them", result->cycles);
+		html_fact(out, "blocks", "%s", COUNT(result->blocks->len));
+		html_fact(out, "timed trips", "%s", COUNT(result->trips));
+		html_fact(out, "cycles in them", "%s", COUNT(result->cycles));
 	}
-	put_count(out, "samples lost", result->lost);
+	html_fact(out, "samples lost", "%s", COUNT(result->lost));
 	if (first->mode)
 		html_fact(out, "mode", "%s", first->mode);
 	if (result->cut)

@@ -132,8 +132,7 @@ static json_t *code_of(struct data_writer *writer, const struct listing *listing
 				      json_pack("[oI]", name, (json_int_t)listing->samples[i]));
 	}
 	for (size_t i = 0; i < listing->lines->len; i++) {
-		const struct listing_line *line =
-			&g_array_index(listing->lines, struct listing_line, i);
+		const struct listing_line *line = listing_line(listing, i);
 
 		json_array_append_new(lines, line_of(writer, listing, line, block));
 	}

@@ -1,0 +1,55 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+. "$(dirname "$0")/../tap.sh"
+. "$ROOT/tests/stacks.sh"
+cd "$SCRATCH" || exit
+
+# Not a PIE, so that addresses differ from file offsets.
+cc -O2 -g -no-pie -Wl,--emit-relocs "$PROGRAMS/loops.c" -o prog
+read -r start end < <(loop prog digest)
+offsets="$((start - 0x400000)) $((end - 0x400000))"
+{
+	mapping "$SCRATCH/prog"
+	trips "$offsets" 20 "stack == 12 && trip == 3 ? 300 : 5"
+} >prog.txt
+
+pmuscope export --format bolt prog.txt -o profile 2>/dev/null
+check "BOLT's profile has the linker's addresses" same \
+	"B ${end#0x} ${start#0x} 240 0 F ${start#0x} ${end#0x} 220" "$(xargs <profile)"
+if command -v perf2bolt-16 >/dev/null; then
+	perf2bolt-16 --aggregate-only --pa -p profile -o fdata prog >bolt.log 2>&1
+	entry=$(symbol prog digest)
+	check "perf2bolt finds the loop's branch" grep -x \
+		"$(printf '1 digest %x 1 digest %x 0 240' $((end - entry)) $((start - entry)))" fdata
+	check "and no trace that contradicts the code" grep "mismatching disassembled function contents: 0" bolt.log
+else
+	skip "perf2bolt reads the profile" "bolt-16 is not installed"
+fi
+
+# timeline FILTER ARGUMENTS...
+timeline() {
+	pmuscope export --format perfetto prog.txt "${@:2}" | jq -r ".traceEvents | $1" | xargs
+}
+
+tracks='.[] | select(.name == "thread_name").args.name'
+check "the stack with the slowest trip comes first" same "sample 13" "$(timeline "$tracks" --top 1)"
+check "its trips lie end to end, oldest first" same "0 5 10 15 20 25 30 330 335 340" \
+	"$(timeline '.[] | select(.args.cycles).ts' --top 1)"
+check "under their function" same "B 0 E 345" "$(timeline '.[] | select(.name == "digest") | .ph, .ts' --top 1)"
+check "stacks by number" same "sample 2 sample 5 sample 6" "$(timeline "$tracks" --samples 2,5-6)"
+check "stacks by block" exits_with 1 "no timed stack" pmuscope export --format perfetto --block 0x10 prog.txt
+check "the format must be named" exits_with 2 "brstack, bolt or perfetto" pmuscope export prog.txt
+
+{ echo "# cpudesc : pmuscope lab"; cat prog.txt; } >lab.txt
+pmuscope export --format brstack lab.txt >exported.txt
+check "exported text stays marked as emulated" same true "$(pmuscope report --format json exported.txt | jq .emulated)"
+
+real=$SHARED/data/perf/skx-lbr-cycles-bimodal.data
+if [ -e "$real" ] && command -v perf >/dev/null; then
+	check "brstack text has perf script's stacks" same \
+		"$(perf script -F brstack -i "$real" 2>/dev/null | grep 0x | tr -d ' ' | sort | cksum)" \
+		"$(pmuscope export --format brstack "$real" | tr -d ' ' | sort | cksum)"
+else
+	skip "brstack text has perf script's stacks" "perf or the real captures are missing"
+fi
+finish

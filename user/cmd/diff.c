@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+#include <stdlib.h>
+
+#include "cmd/model_options.h"
+#include "cmd/progress.h"
+#include "cmd/query_options.h"
+#include "render/diff.h"
+
+#define TEXT_TOP 10
+
+enum {
+	OPTION_TOP = 256,
+	OPTION_FORMAT,
+	OPTION_THRESHOLD
+};
+
+struct options {
+	struct query query;
+	model_options model;
+	enum format format;
+	size_t top;
+	double threshold; /* a fraction, or NAN */
+	const char *output;
+};
+
+static double parse_threshold(const char *text)
+{
+	g_autofree char *number = g_strndup(text, strlen(text) - g_str_has_suffix(text, "%"));
+
+	return cli_real("--threshold", number, 0, 1e6) / 100;
+}
+
+static void parse_options(int argc, char **argv, struct options *options)
+{
+	static const struct option longs[] = {
+		{ "threshold", required_argument, NULL, OPTION_THRESHOLD },
+		{ "top", required_argument, NULL, OPTION_TOP },
+		{ "format", required_argument, NULL, OPTION_FORMAT },
+		{ "output", required_argument, NULL, 'o' },
+		QUERY_LONG_OPTIONS,
+		MODEL_OPTIONS,
+		{ 0 },
+	};
+	const char *top = NULL;
+	int option;
+
+	while ((option = cli_next_option(argc, argv, "o:" QUERY_SHORT_OPTIONS, longs)) != -1) {
+		if (option == OPTION_THRESHOLD)
+			options->threshold = parse_threshold(optarg);
+		else if (option == OPTION_TOP)
+			top = optarg;
+		else if (option == OPTION_FORMAT)
+			options->format = cli_format(optarg);
+		else if (option == 'o')
+			options->output = optarg;
+		else if (!query_option(&options->query, option))
+			model_option(&options->model, option);
+	}
+	options->top = top ? cli_number("--top", top, 0, UINT32_MAX) :
+			     TEXT_TOP * (options->format == FORMAT_TEXT);
+}
+
+static int render(const struct diff *diff, const struct options *options)
+{
+	g_autoptr(GPtrArray) notes = diff_notes(diff);
+	FILE *out = cli_open_output(options->output);
+
+	for (size_t i = 0; i < notes->len; i++)
+		cli_note("%s", (const char *)notes->pdata[i]);
+	if (options->format == FORMAT_JSON)
+		diff_print_json(out, diff, options->top);
+	else if (options->format == FORMAT_CSV)
+		diff_print_csv(out, diff, options->top);
+	else if (options->format == FORMAT_HTML)
+		diff_print_html(out, diff, options->top);
+	else
+		diff_print_text(out, diff, options->top, cli_colour(out));
+	return cli_close_output(out, options->output);
+}
+
+static int apply_threshold(const struct diff *diff, double threshold)
+{
+	size_t count = diff_regressions(diff, threshold);
+
+	if (!diff_moves(diff) && !diff->counts[VERDICT_SAME])
+		return cli_fail("no block could be compared, so --threshold cannot pass");
+	if (count)
+		return cli_fail("%zu block%s more than %g%% slower", count,
+				count == 1 ? " is" : "s are", 100 * threshold);
+	return EXIT_SUCCESS;
+}
+
+static int compare_captures(char **paths, const struct options *options)
+{
+	g_autoptr(GError) error = NULL;
+	struct diff *diff = diff_read(paths[BEFORE], paths[AFTER], &options->query, &error);
+	int status;
+
+	if (!diff)
+		return cli_fail_with(error);
+	status = render(diff, options);
+	if (!status && !isnan(options->threshold))
+		status = apply_threshold(diff, options->threshold);
+	diff_free(diff);
+	return status;
+}
+
+static int compare(char **paths, const struct options *options)
+{
+	if (counts_recognise(paths[BEFORE]) || counts_recognise(paths[AFTER]))
+		return model_diff(paths[BEFORE], paths[AFTER], &options->model, options->format,
+				  options->output, options->threshold);
+	return compare_captures(paths, options);
+}
+
+static int run(int argc, char **argv)
+{
+	struct options options = { .query.progress = progress_show, .threshold = NAN };
+	int status;
+
+	parse_options(argc, argv, &options);
+	query_protect_inputs(options.output, argv + optind, argc - optind);
+	if (argc - optind != NR_SIDES)
+		status = cli_usage("name two files: before and after");
+	else
+		status = compare(argv + optind, &options);
+	model_options_clear(&options.model);
+	query_clear(&options.query);
+	return status;
+}
+
+static const struct command diff = {
+	.name = "diff",
+	.group = GROUP_READ,
+	.summary = "compare two captures, or two sets of counts",
+	.help = "Usage: pmuscope diff [OPTION]... BEFORE AFTER\n"
+		"\n"
+		"Shows which blocks' distributions moved beyond noise, also across a rebuild. Given\n"
+		"two files of counts, it compares the work done, CPI and the model's metrics.\n"
+		"\n"
+		"      --threshold PCT  exit with 1 if a block's mean, or CPI, rose by more than PCT %\n"
+		"      --top N          show N blocks; 0 is all (10 in text, else all)\n"
+		"      --format FORMAT  text, json, csv or html\n"
+		"  -o, --output FILE    write to FILE\n"
+		"\nFor captures:\n" QUERY_HELP "\nFor counts:\n" MODEL_OPTIONS_HELP,
+	.run = run,
+};
+COMMAND(diff);
