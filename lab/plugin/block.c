@@ -86,7 +86,7 @@ static void add_insn(struct block *block, const struct qemu_insn *source)
 	u8 bytes[16];
 	size_t size = qemu_insn_bytes(source, bytes);
 
-	insn->offset = block->size;
+	insn->offset = block->last = block->size;
 	block->size += size;
 	block->branch = NO_BRANCH;
 	if (!decode(bytes, size, &decoded))
@@ -110,7 +110,7 @@ static void add_insn(struct block *block, const struct qemu_insn *source)
 struct block *block_decode(const struct qemu_tb *tb)
 {
 	size_t length = qemu_tb_length(tb);
-	struct block *block = g_malloc0(sizeof(*block) + length * sizeof(struct insn));
+	struct block *block = arena_block(sizeof(*block) + length * sizeof(struct insn));
 	u64 address = qemu_insn_address(qemu_tb_insn(tb, 0));
 
 	block->ring = ring_of(address);

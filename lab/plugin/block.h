@@ -9,13 +9,13 @@
 
 struct insn {
 	u16 offset;
-	bool loads, stores, locked, divides;
-	bool streams; /* a string or state-saving instruction: it fills caches but never stalls */
+	bool loads : 1, stores : 1, locked : 1, divides : 1;
+	bool streams : 1; /* a string or state-saving instruction: it fills caches but never stalls */
 };
 
 /* QEMU runs one block at every address that maps its page, so a block holds only offsets. */
 struct block {
-	u16 length, size; /* in instructions, in bytes */
+	u16 length, size, last; /* in instructions, in bytes; the last one's offset */
 	u16 loads, stores, locked, divides;
 	u8 ring;
 	u8 branch;	/* what ends it; TAKEN stands for any conditional branch */
@@ -23,7 +23,7 @@ struct block {
 	bool halts;
 	u32 site; /* names the branch to the predictor */
 	u32 most_cycles;
-	s64 target; /* of a direct branch */
+	int32_t target; /* of a direct branch */
 	struct insn insns[];
 };
 

@@ -32,7 +32,8 @@ static inline void count_accesses(struct cpu *cpu, unsigned int loads, unsigned 
 	cpu->room[ROOM_ACCESSES] -= loads + stores;
 }
 
-static void retire_part(struct cpu *cpu, const struct block *block, u64 size)
+static __attribute__((noinline)) void retire_part(struct cpu *cpu, const struct block *block,
+						  u64 size)
 {
 	for (const struct insn *insn = block->insns;
 	     insn < block->insns + block->length && insn->offset < size; insn++) {
@@ -42,7 +43,8 @@ static void retire_part(struct cpu *cpu, const struct block *block, u64 size)
 	}
 }
 
-static inline void retire_branch(struct cpu *cpu, const struct block *block, u64 to)
+static inline __attribute__((always_inline)) void retire_branch(struct cpu *cpu,
+								const struct block *block, u64 to)
 {
 	u64 next = cpu->block_address + block->size;
 	enum branch kind = block->branch == TAKEN && to == next ? NOT_TAKEN : block->branch;
@@ -74,7 +76,8 @@ static inline bool stopped_short(const struct block *block, u64 offset, bool fau
 	return block->branch != INDIRECT_JUMP && block->branch != FAR && offset;
 }
 
-static inline void retire_block(struct cpu *cpu, u64 address, bool faulted)
+static inline __attribute__((always_inline)) void retire_block(struct cpu *cpu, u64 address,
+							       bool faulted)
 {
 	const struct block *block = cpu->block;
 
@@ -87,7 +90,7 @@ static inline void retire_block(struct cpu *cpu, u64 address, bool faulted)
 	}
 	retire(cpu, block->length);
 	count_accesses(cpu, block->loads, block->stores, block->locked, block->divides);
-	cpu->ip = cpu->block_address + block->insns[block->length - 1].offset;
+	cpu->ip = cpu->block_address + block->last;
 	if (G_LIKELY(block->branch != NO_BRANCH)) {
 		retire_branch(cpu, block, address);
 	} else if (block->halts) {
@@ -108,7 +111,7 @@ static void count_signals(struct cpu *cpu, u64 counters)
 }
 
 /* Brings the counters up to date, and acts on their overflows. */
-void execute_settle(struct cpu *cpu)
+__attribute__((noinline)) void execute_settle(struct cpu *cpu)
 {
 	u64 assist;
 

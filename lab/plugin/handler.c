@@ -3,7 +3,7 @@
 #include "lab.h"
 
 #define STORM_PMIS	   2000
-#define STUCK_INSTRUCTIONS 50000000
+#define STUCK_INSTRUCTIONS 20000000
 /* A driver may claim one empty NMI in case its PMI was late, but not this many in a row. */
 #define FOREIGN_CLAIMS 3
 

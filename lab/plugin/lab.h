@@ -10,6 +10,10 @@ bool model_is_running(void);
 void model_require(struct cpu *cpu);
 void model_stop_if_idle(u64 instructions);
 
+/* arena.c */
+void *arena_table(size_t size);
+void *arena_block(size_t size);
+
 /* execute.c: from blocks to signals. */
 void execute_block(unsigned int index, void *block);
 void execute_until(struct cpu *cpu, u64 address, bool faulted);

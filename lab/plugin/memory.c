@@ -21,7 +21,7 @@ static struct cache cache_new(u64 entries, unsigned int ways)
 {
 	unsigned int sets = entries / ways;
 
-	return (struct cache){ g_new0(u64, (size_t)sets * ways), sets, ways };
+	return (struct cache){ arena_table(sizeof(u64) * sets * ways), sets, ways };
 }
 
 static u64 lines_of(enum level level)

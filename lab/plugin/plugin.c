@@ -7,7 +7,7 @@
 #include "msr.h"
 
 /* Translating again costs about as much as modelling this many instructions. */
-#define IDLE_INSTRUCTIONS 200000000
+#define IDLE_INSTRUCTIONS 100000000
 
 struct cpu cpus[MAX_CPUS];
 unsigned int cpu_count;
@@ -15,7 +15,6 @@ unsigned int cpu_count;
 static bool model_running, model_wanted;
 static u64 idle_instructions;
 static GMutex lock;
-static GPtrArray *blocks;
 
 bool model_is_running(void)
 {
@@ -77,29 +76,10 @@ void lab_retranslating(void)
 		forget_execution(cpu);
 }
 
-static bool is_uncounted(const struct block *block)
-{
-	for_each_cpu(cpu)
-		if (cpu->block == block)
-			return true;
-	return false;
-}
-
-/* All CPUs are stopped. */
-void lab_flushed(void)
-{
-	for (unsigned int i = blocks->len; i--;)
-		if (!is_uncounted(blocks->pdata[i]))
-			g_ptr_array_remove_index_fast(blocks, i);
-}
-
 static void attach_model(struct qemu_tb *tb)
 {
 	struct block *block = block_decode(tb);
 
-	g_mutex_lock(&lock);
-	g_ptr_array_add(blocks, block);
-	g_mutex_unlock(&lock);
 	qemu_on_block(tb, execute_block, block);
 	for (size_t i = 0; i < block->length; i++)
 		if (block->insns[i].loads || block->insns[i].stores)
@@ -164,7 +144,6 @@ bool lab_start(int argc, char **argv, unsigned int count, GError **error)
 	if (!settings_parse(argc, argv, error))
 		return false;
 	cpu_count = count;
-	blocks = g_ptr_array_new_with_free_func(g_free);
 	for_each_cpu(cpu)
 		init_cpu(cpu);
 	return true;

@@ -5,25 +5,26 @@
  */
 #include "lab.h"
 
-#define HISTORY_BITS 12
-#define DIRECTIONS   65536
-#define TARGETS	     4096
-#define RETURNS	     32
+#define HISTORY_BITS	 12
+#define DIRECTIONS	 65536
+#define WEAKLY_NOT_TAKEN 0x55 /* four times */
+#define TARGETS		 4096
+#define RETURNS		 32
 
 struct predictor {
 	struct {
 		u32 history, depth;
 		u64 returns[RETURNS];
 	} rings[RINGS];
-	u8 directions[DIRECTIONS]; /* two-bit counters: 2 and 3 say taken */
+	u8 directions[DIRECTIONS / 4]; /* two-bit counters: 2 and 3 say taken */
 	u64 targets[TARGETS];
 };
 
 struct predictor *predictor_new(void)
 {
-	struct predictor *predictor = g_new0(struct predictor, 1);
+	struct predictor *predictor = arena_table(sizeof(*predictor));
 
-	memset(predictor->directions, 1, sizeof(predictor->directions));
+	memset(predictor->directions, WEAKLY_NOT_TAKEN, sizeof(predictor->directions));
 	return predictor;
 }
 
@@ -32,16 +33,17 @@ static inline bool misses_direction(struct predictor *predictor, const struct bl
 {
 	static const u8 next_state[2][4] = { { 0, 0, 1, 2 }, { 1, 2, 3, 3 } };
 	u32 *history = &predictor->rings[block->ring].history;
-	u8 *state = &predictor->directions[(block->site ^ *history) % DIRECTIONS];
-	bool predicted = *state >> 1;
+	u32 index = (block->site ^ *history) % DIRECTIONS, shift = index % 4 * 2;
+	u8 *four = &predictor->directions[index / 4];
+	unsigned int state = *four >> shift & 3;
 
-	*state = next_state[taken][*state];
+	*four ^= (state ^ next_state[taken][state]) << shift;
 	*history = (*history << 1 | taken) % BIT(HISTORY_BITS);
-	return predicted != taken;
+	return state >> 1 != taken;
 }
 
-bool predictor_misses(struct cpu *cpu, const struct block *block, enum branch kind, u64 next,
-		      u64 to)
+inline __attribute__((always_inline)) bool
+predictor_misses(struct cpu *cpu, const struct block *block, enum branch kind, u64 next, u64 to)
 {
 	struct predictor *predictor = cpu->predictor;
 	typeof(&predictor->rings[0]) ring = &predictor->rings[block->ring];

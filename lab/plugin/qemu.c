@@ -21,7 +21,6 @@ enum {
 };
 
 void qemu_plugin_register_vcpu_tb_trans_cb(u64 id, void (*fn)(u64, struct qemu_tb *));
-void qemu_plugin_register_flush_cb(u64 id, void (*fn)(u64));
 void qemu_plugin_register_atexit_cb(u64 id, void (*fn)(u64, void *), void *data);
 void qemu_plugin_reset(u64 id, void (*fn)(u64));
 void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_tb *, qemu_exec_fn *, int flags, void *);
@@ -70,11 +69,6 @@ static void on_translate(u64 id, struct qemu_tb *tb)
 	lab_translate(tb);
 }
 
-static void on_flush(u64 id)
-{
-	lab_flushed();
-}
-
 static void on_quit(u64 id, void *data)
 {
 	lab_exit();
@@ -88,7 +82,6 @@ static void on_machine_reset(void *data)
 static void register_callbacks(void)
 {
 	qemu_plugin_register_vcpu_tb_trans_cb(plugin_id, on_translate);
-	qemu_plugin_register_flush_cb(plugin_id, on_flush);
 	qemu_plugin_register_atexit_cb(plugin_id, on_quit, NULL);
 }
 

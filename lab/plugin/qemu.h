@@ -37,7 +37,6 @@ typedef void qemu_access_fn(unsigned int index, u32 info, u64 address, void *dat
 /* The plugin's side: QEMU's entry points lead to these. */
 bool lab_start(int argc, char **argv, unsigned int cpus, GError **error);
 void lab_translate(struct qemu_tb *tb);
-void lab_flushed(void);
 void lab_retranslating(void);
 void lab_reset(void);
 void lab_exit(void);
