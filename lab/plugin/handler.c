@@ -44,7 +44,7 @@ void handler_acknowledges(struct cpu *cpu, u64 bits)
 	struct nmi *nmi = &cpu->nmi;
 
 	if (nmi->active && nmi->is_pmi && bits & nmi->unacknowledged &&
-	    cpu->core->features & LATE_ACK && !pmi_is_masked())
+	    cpu->core->features & LATE_ACK && !pmi_is_masked(cpu))
 		mistake(cpu, "early-ack",
 			"LVTPC was unmasked before the write to IA32_PERF_GLOBAL_STATUS_RESET (0x390), which gives this core spurious NMIs");
 	nmi->unacknowledged &= ~bits;

@@ -97,7 +97,7 @@ static void on_rdpmc(unsigned int index, void *unused)
 	u32 selector = cpu->vcpu.gpr[RCX];
 	u64 value;
 
-	if (ring_of(cpu->ip) == USER && !(qemu_register(&cpu->vcpu, CR4) & CR4_PCE))
+	if (ring_of(cpu->ip) == USER && !(qemu_control_register(&cpu->vcpu, CR4) & CR4_PCE))
 		qemu_raise_gp(&cpu->vcpu);
 	if (!read_counter(cpu, selector, &value)) {
 		mistake(cpu, "rdpmc-missing-counter", "RDPMC of counter %#x, which this core lacks",

@@ -36,7 +36,7 @@ void interrupt_table_read(struct cpu *cpu)
 		return;
 	for (int i = 0; i < VECTORS; i++)
 		handlers[i] = (u64)gates[i].high << 32 | (u64)gates[i].middle << 16 | gates[i].low;
-	timer_vector = (u8)qemu_apic_read(APIC_LVT_TIMER);
+	timer_vector = (u8)qemu_apic_read(&cpu->vcpu, APIC_LVT_TIMER);
 }
 
 int interrupt_vector_at(u64 address)

@@ -62,7 +62,7 @@ u64 metrics_read(const struct cpu *cpu);
 void pmi_raise(struct cpu *cpu);
 bool pmi_deliver_if_due(struct cpu *cpu);
 void pmi_send_foreign_nmi(struct cpu *cpu);
-bool pmi_is_masked(void);
+bool pmi_is_masked(struct cpu *cpu);
 
 /* handler.c: checks on the guest's NMI handler. */
 void handler_enter(struct cpu *cpu, const struct frame *frame);

@@ -40,7 +40,8 @@ void memory_init(struct cpu *cpu)
 
 void memory_switch_space(struct cpu *cpu)
 {
-	cpu->address_space = (qemu_register(&cpu->vcpu, CR3) & CR3_FRAME) >> 13 << SPACE_SHIFT;
+	cpu->address_space =
+		(qemu_control_register(&cpu->vcpu, CR3) & CR3_FRAME) >> 13 << SPACE_SHIFT;
 }
 
 static inline u64 tag_of(const struct cpu *cpu, u64 address, u64 unit)
@@ -133,11 +134,17 @@ static __attribute__((noinline)) void miss(struct cpu *cpu, const struct insn *i
 		stall(cpu, insn, level);
 }
 
+/* QEMU 7.2 books an interrupt's accesses to some instruction that ran earlier. */
+static inline bool is_running(const struct cpu *cpu, const struct insn *insn)
+{
+	return cpu->block && (size_t)(insn - cpu->block->insns) < cpu->block->length;
+}
+
 /* QEMU splits wide operands, so only an instruction's first access can stall it. */
 void memory_access(unsigned int index, u32 info, u64 address, void *insn)
 {
 	struct cpu *cpu = &cpus[index];
-	bool first = cpu->access.insn != insn;
+	bool first = cpu->access.insn != insn && is_running(cpu, insn);
 
 	if (G_LIKELY(first))
 		cpu->access = (struct access){ .insn = insn, .address = address };

@@ -10,14 +10,14 @@
 #define LEVEL_BITS   9
 #define TOP_SHIFT    39
 
-static const char *translate(u64 table, u64 address, u64 *physical)
+static const char *translate(struct cpu *cpu, u64 table, u64 address, u64 *physical)
 {
 	u64 rights = PTE_WRITABLE | PTE_USER, entry;
 
 	for (int shift = TOP_SHIFT;; shift -= LEVEL_BITS) {
 		u64 slot = FIELD(address, shift + LEVEL_BITS - 1, shift);
 
-		qemu_read_physical((table & PTE_FRAME) + slot * sizeof(entry), &entry,
+		qemu_read_physical(&cpu->vcpu, (table & PTE_FRAME) + slot * sizeof(entry), &entry,
 				   sizeof(entry));
 		if (!(entry & PTE_PRESENT))
 			return "ds-not-mapped";
@@ -36,11 +36,11 @@ static const char *translate(u64 table, u64 address, u64 *physical)
 /* Returns the name of the mistake, if the memory is not the kernel's and writable. */
 const char *paging_copy(struct cpu *cpu, u64 address, void *buffer, size_t size, bool write)
 {
-	u64 table = qemu_register(&cpu->vcpu, CR3);
+	u64 table = qemu_control_register(&cpu->vcpu, CR3);
 
 	for (size_t done = 0, part; done < size; done += part) {
 		u64 physical = 0;
-		const char *problem = translate(table, address + done, &physical);
+		const char *problem = translate(cpu, table, address + done, &physical);
 
 		if (problem)
 			return problem;
@@ -48,7 +48,7 @@ const char *paging_copy(struct cpu *cpu, u64 address, void *buffer, size_t size,
 		if (write)
 			qemu_write_physical(physical, buffer + done, part);
 		else
-			qemu_read_physical(physical, buffer + done, part);
+			qemu_read_physical(&cpu->vcpu, physical, buffer + done, part);
 	}
 	memory_fill(cpu, address, size);
 	return NULL;

@@ -33,7 +33,7 @@ static void put_registers(struct builder *builder, const u8 order[static 8])
 	struct vcpu *vcpu = &builder->cpu->vcpu;
 	const struct frame *frame = builder->cpu->interrupted;
 
-	put(builder, "rflags", frame ? frame->rflags : qemu_register(vcpu, RFLAGS));
+	put(builder, "rflags", frame ? frame->rflags : qemu_rflags(vcpu));
 	put(builder, "rip", frame ? frame->rip : *vcpu->rip);
 	for (int i = 0; i < GPRS; i++) {
 		int n = i < 8 ? order[i] : i;

@@ -30,9 +30,9 @@ void pmi_raise(struct cpu *cpu)
 	cpu->pmi.due_at = cpu->retired + cpu->pmi.skid;
 }
 
-bool pmi_is_masked(void)
+bool pmi_is_masked(struct cpu *cpu)
 {
-	return qemu_apic_read(APIC_LVTPC) & LVT_MASKED;
+	return qemu_apic_read(&cpu->vcpu, APIC_LVTPC) & LVT_MASKED;
 }
 
 static void freeze(struct cpu *cpu)
@@ -61,7 +61,7 @@ static void trace_delivery(struct cpu *cpu)
 
 static bool deliver(struct cpu *cpu)
 {
-	u32 entry = qemu_apic_read(APIC_LVTPC);
+	u32 entry = qemu_apic_read(&cpu->vcpu, APIC_LVTPC);
 
 	if (entry & LVT_MASKED) {
 		mistake(cpu, "lvtpc-masked",

@@ -1,57 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Every difference between QEMU 7.2, 10.0 and 11.1 is in this file. */
 #include <stdio.h>
-#include "qemu.h"
+#include <stdlib.h>
+#include "qemu_abi.h"
 
 #define EXPORT __attribute__((visibility("default")))
-
-/* The plugin API, for which Debian ships no header. */
-struct qemu_info {
-	const char *target;
-	int oldest_api, api;
-	bool system;
-	struct {
-		int cpus, max_cpus;
-	};
-};
-
-enum {
-	CB_RW_REGS = 2,
-	CB_NO_REGS = 0,
-	MEM_RW = 3
-};
-
-void qemu_plugin_register_vcpu_tb_trans_cb(u64 id, void (*fn)(u64, struct qemu_tb *));
-void qemu_plugin_register_atexit_cb(u64 id, void (*fn)(u64, void *), void *data);
-void qemu_plugin_reset(u64 id, void (*fn)(u64));
-void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_tb *, qemu_exec_fn *, int flags, void *);
-void qemu_plugin_register_vcpu_insn_exec_cb(struct qemu_insn *, qemu_exec_fn *, int flags, void *);
-void qemu_plugin_register_vcpu_mem_cb(struct qemu_insn *, qemu_access_fn *, int flags, int rw,
-				      void *);
-size_t qemu_plugin_tb_n_insns(const struct qemu_tb *tb);
-struct qemu_insn *qemu_plugin_tb_get_insn(const struct qemu_tb *tb, size_t i);
-const void *qemu_plugin_insn_data(const struct qemu_insn *insn);
-size_t qemu_plugin_insn_size(const struct qemu_insn *insn);
-u64 qemu_plugin_insn_vaddr(const struct qemu_insn *insn);
-
-/* Outside that API, but exported by the binary and free of structure layouts. */
-void *qemu_get_cpu(int index);
-void qemu_register_reset(void (*fn)(void *), void *data);
-int x86_cpu_gdb_read_register(void *cpu, GByteArray *buffer, int n);
-int x86_cpu_gdb_write_register(void *cpu, void *buffer, int n);
-void cpu_x86_cpuid(void *env, u32 leaf, u32 subleaf, u32 *eax, u32 *ebx, u32 *ecx, u32 *edx);
-u64 cpu_get_tsc(void *env);
-int cpu_memory_rw_debug(void *cpu, u64 address, void *buffer, size_t size, bool write);
-void cpu_physical_memory_rw(u64 address, void *buffer, u64 size, bool write);
-int cpu_breakpoint_insert(void *cpu, u64 address, int flags, void **breakpoint);
-int cpu_breakpoint_remove(void *cpu, u64 address, int flags);
-bool cpu_restore_state(void *cpu, uintptr_t host_pc);
-_Noreturn void cpu_loop_exit(void *cpu);
-_Noreturn void raise_exception_err(void *env, int vector, int error_code);
 
 enum gdb_register {
 	GDB_RAX = 0,
 	GDB_RIP = 16,
-	GDB_RFLAGS = 17,
 	GDB_CR3 = 29,
 	GDB_CR4 = 30,
 	GDB_XMM0 = 49
@@ -61,17 +18,37 @@ enum gdb_register {
 #define MSI_NMI	  0x400
 #define VECTOR_GP 13
 
-EXPORT int qemu_plugin_version = 1;
+#define RFLAGS_DIRECTION BIT(10)
+
+EXPORT int qemu_plugin_version;
+static int major;
 static u64 plugin_id;
+
+/* Runs before QEMU looks at qemu_plugin_version. */
+static __attribute__((constructor)) void choose_api(void)
+{
+	static const struct {
+		int major, minor, api;
+	} known[] = { { 7, 2, 1 }, { 10, 0, 4 }, { 11, 1, 7 } };
+	const struct qemu_version *version = qmp_query_version ? qmp_query_version(NULL) : NULL;
+
+	for (size_t i = 0; version && i < G_N_ELEMENTS(known); i++) {
+		major = version->number->major;
+		qemu_plugin_version = known[i].api;
+		if (major == known[i].major && version->number->minor == known[i].minor)
+			return;
+	}
+	if (version)
+		fprintf(stderr, "pmuscope: this is QEMU %d.%d", major, (int)version->number->minor);
+	else
+		fputs("pmuscope: this QEMU was built without --enable-modules", stderr);
+	fputs("; the lab needs QEMU 7.2, 10.0 or 11.1 as Debian builds it\n", stderr);
+	exit(EXIT_FAILURE);
+}
 
 static void on_translate(u64 id, struct qemu_tb *tb)
 {
 	lab_translate(tb);
-}
-
-static void on_quit(u64 id, void *data)
-{
-	lab_exit();
 }
 
 static void on_machine_reset(void *data)
@@ -79,13 +56,23 @@ static void on_machine_reset(void *data)
 	lab_reset();
 }
 
-static void register_callbacks(void)
+/* 7.2 keeps pointing at the memory callbacks of a block's last instruction, even once freed. */
+static void on_flush(void)
 {
-	qemu_plugin_register_vcpu_tb_trans_cb(plugin_id, on_translate);
-	qemu_plugin_register_atexit_cb(plugin_id, on_quit, NULL);
+	for (int index = 0; qemu_get_cpu(index); index++)
+		qemu_plugin_disable_mem_helpers(qemu_get_cpu(index));
 }
 
-static void on_plugin_reset(u64 id)
+static void register_callbacks(void)
+{
+	if (major < 10)
+		qemu_plugin_register_flush_cb(plugin_id, on_flush);
+	qemu_plugin_register_vcpu_tb_trans_cb(
+		plugin_id, major >= 11 ? (void *)lab_translate : on_translate, NULL);
+	qemu_plugin_register_atexit_cb(plugin_id, lab_exit, NULL);
+}
+
+static void on_plugin_reset(void)
 {
 	register_callbacks();
 	lab_retranslating();
@@ -93,7 +80,7 @@ static void on_plugin_reset(u64 id)
 
 void qemu_retranslate(void)
 {
-	qemu_plugin_reset(plugin_id, on_plugin_reset);
+	qemu_plugin_reset(plugin_id, on_plugin_reset, NULL);
 }
 
 EXPORT int qemu_plugin_install(u64 id, const struct qemu_info *info, int argc, char **argv)
@@ -101,8 +88,8 @@ EXPORT int qemu_plugin_install(u64 id, const struct qemu_info *info, int argc, c
 	g_autoptr(GError) error = NULL;
 
 	if (!lab_start(argc, argv, info->max_cpus, &error)) {
-		fprintf(stderr, "pmuscope lab: %s\n", error->message);
-		return -1;
+		fprintf(stderr, "pmuscope: %s\n", error->message);
+		exit(EXIT_FAILURE);
 	}
 	plugin_id = id;
 	register_callbacks();
@@ -128,19 +115,26 @@ u64 qemu_insn_address(const struct qemu_insn *insn)
 size_t qemu_insn_bytes(const struct qemu_insn *insn, u8 bytes[static 16])
 {
 	size_t size = MIN(qemu_plugin_insn_size(insn), 16);
+	const void *data = qemu_plugin_insn_data(insn, bytes, size);
 
-	memcpy(bytes, qemu_plugin_insn_data(insn), size);
+	if (major < 10)
+		memcpy(bytes, data, size);
 	return size;
+}
+
+static int register_access(void)
+{
+	return major >= 11 ? CB_RW_REGS_PC_11 : CB_RW_REGS;
 }
 
 void qemu_on_block(struct qemu_tb *tb, qemu_exec_fn *fn, void *data)
 {
-	qemu_plugin_register_vcpu_tb_exec_cb(tb, fn, CB_RW_REGS, data);
+	qemu_plugin_register_vcpu_tb_exec_cb(tb, fn, register_access(), data);
 }
 
 void qemu_on_insn(struct qemu_insn *insn, qemu_exec_fn *fn, void *data)
 {
-	qemu_plugin_register_vcpu_insn_exec_cb(insn, fn, CB_RW_REGS, data);
+	qemu_plugin_register_vcpu_insn_exec_cb(insn, fn, register_access(), data);
 }
 
 void qemu_on_access(struct qemu_insn *insn, qemu_access_fn *fn, void *data)
@@ -183,12 +177,25 @@ static void *x86_state(struct vcpu *vcpu)
 	return vcpu->gpr;
 }
 
-u64 qemu_register(struct vcpu *vcpu, enum system_register which)
+/* QEMU computes the arithmetic flags only on demand. */
+u64 qemu_rflags(struct vcpu *vcpu)
 {
-	static const int numbers[] = { [RFLAGS] = GDB_RFLAGS, [CR3] = GDB_CR3, [CR4] = GDB_CR4 };
+	const struct {
+		u64 rip, rflags, operands[3];
+		int32_t operation, direction;
+	} *lazy = (void *)vcpu->rip;
+
+	if (major >= 10)
+		return helper_read_eflags(x86_state(vcpu));
+	return lazy->rflags | cpu_cc_compute_all(x86_state(vcpu), lazy->operation) |
+	       (lazy->direction & RFLAGS_DIRECTION);
+}
+
+u64 qemu_control_register(struct vcpu *vcpu, enum control_register which)
+{
 	u64 value = 0;
 
-	read_register(vcpu, numbers[which], &value, sizeof(value));
+	read_register(vcpu, which == CR3 ? GDB_CR3 : GDB_CR4, &value, sizeof(value));
 	return value;
 }
 
@@ -209,30 +216,54 @@ void qemu_cpuid(struct vcpu *vcpu, u32 leaf, u32 subleaf, u32 out[static 4])
 
 bool qemu_read_virtual(struct vcpu *vcpu, u64 address, void *buffer, size_t size)
 {
-	return !cpu_memory_rw_debug(vcpu->state, address, buffer, size, false);
+	if (major < 10)
+		return !cpu_memory_rw_debug(vcpu->state, address, buffer, size, false);
+	if (!qemu_plugin_read_memory_vaddr(address, vcpu->scratch, size))
+		return false;
+	memcpy(buffer, vcpu->scratch->data, size);
+	return true;
 }
 
-void qemu_read_physical(u64 address, void *buffer, size_t size)
+void qemu_read_physical(struct vcpu *vcpu, u64 address, void *buffer, size_t size)
 {
-	cpu_physical_memory_rw(address, buffer, size, false);
+	if (major < 11) {
+		cpu_physical_memory_rw(address, buffer, size, false);
+		return;
+	}
+	qemu_plugin_read_memory_hwaddr(address, vcpu->scratch, size);
+	memcpy(buffer, vcpu->scratch->data, size);
 }
 
-void qemu_write_physical(u64 address, const void *buffer, size_t size)
+void qemu_write_physical(u64 address, void *buffer, size_t size)
 {
-	cpu_physical_memory_rw(address, (void *)buffer, size, true);
+	if (major < 11)
+		cpu_physical_memory_rw(address, buffer, size, true);
+	else
+		qemu_plugin_write_memory_hwaddr(address, &(GByteArray){ buffer, size });
 }
 
-u32 qemu_apic_read(unsigned int offset)
+/* The value is a u64 to write, or the address of one to read. Fails unless x2APIC is on. */
+static bool x2apic_access(void (*access)(void), unsigned int offset, uintptr_t value)
 {
-	u32 value;
+	if (major >= 11)
+		return !((int (*)(void *, int, uintptr_t))access)(cpu_get_current_apic(),
+								  offset / 16, value);
+	return major >= 10 && !((int (*)(int, uintptr_t))access)(offset / 16, value);
+}
 
-	qemu_read_physical(APIC_BASE + offset, &value, sizeof(value));
+u32 qemu_apic_read(struct vcpu *vcpu, unsigned int offset)
+{
+	u64 value = 0;
+
+	if (!x2apic_access(apic_msr_read, offset, (uintptr_t)&value))
+		qemu_read_physical(vcpu, APIC_BASE + offset, &value, sizeof(u32));
 	return value;
 }
 
 void qemu_apic_write(unsigned int offset, u32 value)
 {
-	qemu_write_physical(APIC_BASE + offset, &value, sizeof(value));
+	if (!x2apic_access(apic_msr_write, offset, value))
+		qemu_write_physical(APIC_BASE + offset, &value, sizeof(value));
 }
 
 void qemu_send_nmi(struct vcpu *vcpu)
@@ -267,6 +298,8 @@ void qemu_take_over(struct vcpu *vcpu, void *host_pc)
 
 void qemu_resume_at(struct vcpu *vcpu, u64 address)
 {
+	if (major >= 11)
+		qemu_plugin_set_pc(address);
 	*vcpu->rip = address;
 	cpu_loop_exit(vcpu->state);
 }

@@ -14,8 +14,7 @@ enum gpr {
 	GPRS = 16
 };
 
-enum system_register {
-	RFLAGS,
+enum control_register {
 	CR3,
 	CR4
 };
@@ -52,14 +51,15 @@ void qemu_on_access(struct qemu_insn *insn, qemu_access_fn *fn, void *data);
 void qemu_retranslate(void);
 
 void qemu_attach(struct vcpu *vcpu, unsigned int index);
-u64 qemu_register(struct vcpu *vcpu, enum system_register which);
+u64 qemu_rflags(struct vcpu *vcpu);
+u64 qemu_control_register(struct vcpu *vcpu, enum control_register which);
 void qemu_xmm(struct vcpu *vcpu, unsigned int n, u64 value[static 2]);
 u64 qemu_tsc(struct vcpu *vcpu);
 void qemu_cpuid(struct vcpu *vcpu, u32 leaf, u32 subleaf, u32 out[static 4]);
 bool qemu_read_virtual(struct vcpu *vcpu, u64 address, void *buffer, size_t size);
-void qemu_read_physical(u64 address, void *buffer, size_t size);
-void qemu_write_physical(u64 address, const void *buffer, size_t size);
-u32 qemu_apic_read(unsigned int offset);
+void qemu_read_physical(struct vcpu *vcpu, u64 address, void *buffer, size_t size);
+void qemu_write_physical(u64 address, void *buffer, size_t size);
+u32 qemu_apic_read(struct vcpu *vcpu, unsigned int offset);
 void qemu_apic_write(unsigned int offset, u32 value);
 void qemu_send_nmi(struct vcpu *vcpu);
 

@@ -4,14 +4,37 @@
 #include "lab.h"
 #include "msr.h"
 
-#define EXIT_MISTAKE 86
+#define EXIT_MISTAKE  86
+#define OPCODE_CALL   0xe8
+#define ACCESSOR_SIZE 32
+
+/* Kernels reach WRMSR through a tiny function, so its caller says more than its address. */
+static u64 caller_of_accessor(struct cpu *cpu)
+{
+	struct __attribute__((packed)) {
+		u8 opcode;
+		int32_t offset;
+	} call;
+	u64 next;
+
+	if (qemu_read_virtual(&cpu->vcpu, cpu->vcpu.gpr[RSP], &next, sizeof(next)) &&
+	    qemu_read_virtual(&cpu->vcpu, next - sizeof(call), &call, sizeof(call)) &&
+	    call.opcode == OPCODE_CALL && cpu->ip - (next + call.offset) < ACCESSOR_SIZE)
+		return next - sizeof(call);
+	return 0;
+}
 
 static char *describe(struct cpu *cpu, const char *name, const char *format, va_list arguments)
 {
 	g_autofree char *what = g_strdup_vprintf(format, arguments);
+	GString *message = g_string_new(NULL);
+	u64 caller = caller_of_accessor(cpu);
 
-	return g_strdup_printf("%s: %s; CPU %u, instruction %#" PRIx64, name, what, cpu_index(cpu),
-			       cpu->ip);
+	g_string_printf(message, "%s: %s; CPU %u, instruction %#" PRIx64, name, what,
+			cpu_index(cpu), cpu->ip);
+	if (caller)
+		g_string_append_printf(message, ", called from %#" PRIx64, caller);
+	return g_string_free(message, false);
 }
 
 char *mistake_describe(struct cpu *cpu, const char *name, const char *format, ...)

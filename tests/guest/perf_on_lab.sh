@@ -1,0 +1,124 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Linux's own driver and perf, which we did not write, must find the workloads' known answers.
+# lab:
+# lab-all: --kernel 6.12
+# lab-all: --cpu core2
+# lab-all: --cpu haswell
+# lab-all: --cpu skylake
+# lab-all: --cpu tremont
+# lab-all: --cpu sapphirerapids
+# lab-all: --cpu alderlake
+# lab-all: --cpu arrowlake --kernel 6.12
+# shellcheck source=tests/tap.sh
+. "$(dirname "$0")/../tap.sh"
+
+WORKLOADS=$ROOT/build/tests/workloads
+profile=$(sed -n 's/.*pmuscope lab (\(.*\))/\1/p;T;q' /proc/cpuinfo)
+
+# address WORKLOAD SYMBOL
+address() {
+	nm "$WORKLOADS/$1" | awk -v symbol="$2" '$3 == symbol { sub(/^0+/, ""); print $1 }'
+}
+
+# count WORKLOAD CODE...: the counts of raw events in user mode.
+count() {
+	local workload=$1 events
+	shift
+	events=$(printf "$pmu/config=%s/u," "$@")
+	taskset -c "$cpu" perf stat -x, -e "${events%,}" "$WORKLOADS/$workload" 2>&1 | cut -d, -f1
+}
+
+# record WORKLOAD FIELDS OPTION...: leaves perf script's text in $SCRATCH/samples.
+record() {
+	taskset -c "$cpu" perf record -q -N -B --no-bpf-event -o "$SCRATCH/perf.data" "${@:3}" \
+		"$WORKLOADS/$1" &&
+		perf script -i "$SCRATCH/perf.data" -F "$2" >"$SCRATCH/samples"
+}
+
+# percent_of PART WHOLE: of the items in the samples that match WHOLE, those that match PART.
+percent_of() {
+	awk -v part="$1" -v whole="$2" '$0 ~ whole { all++; if ($0 ~ part) some++ }
+		END { print all ? 100 * some / all : "none" }' "$SCRATCH/samples"
+}
+
+check_counts() {
+	local counts
+	mapfile -t counts < <(count known_mispredicts 0xc0 0x3c 0xc4 0xc5)
+	check "$pmu: instructions are exact" same 3200006 "${counts[0]}"
+	check "$pmu: branches are exact" same 800001 "${counts[2]}"
+	check "$pmu: mispredicts" between 100000 100100 "${counts[3]}"
+	check "$pmu: a cycle an instruction and 20 a mispredict" between 5200006 5210000 "${counts[1]}"
+	[ "$profile" != core2 ] || return 0
+	mapfile -t counts < <(count known_misses 0x81d0 0x2d1 0x4d1 0x412e)
+	check "$pmu: loads are exact" same 905216 "${counts[0]}"
+	check "$pmu: L2 hits" between 405000 414000 "${counts[1]}"
+	check "$pmu: L3 hits" between 129000 135000 "${counts[2]}"
+	check "$pmu: L3 misses" between 361000 368000 "${counts[3]}"
+}
+
+check_branches() {
+	local to_left from_left
+	to_left=/0x$(address known_mispredicts left)/
+	from_left=^0x$(printf %x $((0x$(address known_mispredicts left) + 3)))/
+	record known_mispredicts brstack -b -c 10007 -e "$pmu/config=0xc0/u"
+	check "$pmu: a PMI each period" between 318 320 "$(wc -l <"$SCRATCH/samples")"
+	sed -i 's/  */\n/g' "$SCRATCH/samples"
+	check "$pmu: the LBRs hold the loop's branches" between 20 30 "$(percent_of "$to_left" /)"
+	[ "$profile" != core2 ] || return 0
+	check "$pmu: a quarter are mispredicted" between 22 28 "$(percent_of /M/ "$to_left")"
+	[ "$profile" != haswell ] || return 0
+	check "$pmu: the block takes 3 cycles" between 72 78 "$(percent_of /-/3/ "$from_left")"
+	check "$pmu: or 23" between 22 28 "$(percent_of /-/23/ "$from_left")"
+}
+
+# Only a record written just after the load has the loop counter in RAX.
+check_registers() {
+	local after_load event=0xc0
+	after_load=IP:0x$(address known_loop trip_mark)
+	# Linux reports the sampled instruction in place of RIP where the record has both.
+	[ "$profile" = core2 ] || after_load=IP:0x$(address known_loop trip_load)
+	[[ $profile != @(haswell|skylake) ]] || event=0x1c0
+	# Neither this period nor the next is a multiple of the loop's length.
+	record known_loop iregs -c 9972 --intr-regs=ax,cx,ip -e "$pmu/config=$event/up"
+	check "$pmu: a PEBS record each period" between 1000 1003 "$(wc -l <"$SCRATCH/samples")"
+	# shellcheck disable=SC2016 # for awk
+	check "$pmu: its registers are exact" awk -v ip="$after_load" '
+		$4 == ip { seen++; if (substr($2, 4) != substr($3, 4)) exit 1 }
+		END { if (!seen) exit 1 }' "$SCRATCH/samples"
+}
+
+check_load_latency() {
+	local load level latency event=$pmu/mem-loads,ldlat=10/upp
+	[ ! -e "$device/events/mem-loads-aux" ] || event="{$pmu/mem-loads-aux/,$event}"
+	if [ "$profile" = icelake ]; then
+		perf mem record -t load --ldlat 10 -U -- -q -N -B --no-bpf-event -c 1009 \
+			-o "$SCRATCH/perf.data" "$WORKLOADS/known_misses" &&
+			perf script -i "$SCRATCH/perf.data" -F data_src,weight,ip >"$SCRATCH/samples"
+	else
+		record known_misses data_src,weight,ip -d -W -c 1009 -e "$event"
+	fi
+	while read -r load level latency; do
+		check "$pmu: $load comes from $level in $latency cycles" between 78 100 \
+			"$(percent_of "LVL.*$level.* $latency " " $(address known_misses "$load")\$")"
+	done <<-END
+		l2_load L2 14
+		l3_load L3 60
+		dram_load RAM 240
+	END
+}
+
+# perf is far quicker to start when it may not read the kernel's symbols.
+restrict=$(</proc/sys/kernel/kptr_restrict)
+echo 2 >/proc/sys/kernel/kptr_restrict
+for device in /sys/bus/event_source/devices/cpu{,_core,_atom}; do
+	[ -d "$device" ] || continue
+	pmu=${device##*/} cpu=0
+	[ "$pmu" != cpu_atom ] || cpu=1
+	check_counts
+	check_branches
+	check_registers
+	[ ! -e "$device/events/mem-loads" ] || check_load_latency
+done
+echo "$restrict" >/proc/sys/kernel/kptr_restrict
+finish
