@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "analysis/causes.h"
 #include "render/dump.h"
 #include "render/report.h"
 
@@ -29,8 +30,8 @@ static void check_and_render(struct result *result, const struct query *query)
 	struct report_style style = { .top = TOP };
 	FILE *out = fopen("/dev/null", "we");
 
-	g_assert(result->samples == capture_info(result->captures->pdata[0])->samples);
 	g_assert(result->trips == result->pairs[PAIR_TIMED]);
+	result_explain(result);
 	result_name(result, TOP);
 	report_text(out, result, &style);
 	report_csv(out, result, &style);

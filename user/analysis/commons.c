@@ -4,26 +4,40 @@
 
 #include <string.h>
 
-static char *identity(const struct object *object)
+static char *build_of(const struct object *object)
 {
-	size_t digits = object->build_id ? strlen(object->build_id) : 0;
+	size_t digits = strlen(object->build_id);
 
-	if (!digits)
-		return g_strconcat("path ", object->path, NULL);
 	while (digits && object->build_id[digits - 1] == '0') /* old perf's padding */
 		digits--;
 	return g_strndup(object->build_id, digits);
 }
 
+/* The first object to come under "@kind @name". */
+static const struct object *first_as(struct commons *commons, const char *kind, const char *name,
+				     const struct object *object)
+{
+	g_autofree char *key = g_strconcat(kind, " ", name, NULL);
+	const struct object *first = g_hash_table_lookup(commons->objects, key);
+
+	if (!first)
+		g_hash_table_insert(commons->objects, g_steal_pointer(&key), (void *)object);
+	return first ? first : object;
+}
+
+/* Build IDs decide. An object that has none is taken for the first build seen at its path. */
 const struct object *commons_object(struct commons *commons, const struct object *object)
 {
 	g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&commons->lock);
-	g_autofree char *key = identity(object);
-	const struct object *first = g_hash_table_lookup(commons->objects, key);
+	g_autofree char *build = object->build_id ? build_of(object) : NULL;
+	const struct object *same_path;
 
-	if (first)
-		return first;
-	g_hash_table_insert(commons->objects, g_steal_pointer(&key), (void *)object);
+	if (build)
+		object = first_as(commons, "build", build, object);
+	same_path = first_as(commons, "path", object->path, object);
+	if (!build || (!same_path->build_id &&
+		       first_as(commons, "first build at", object->path, object) == object))
+		return same_path;
 	return object;
 }
 

@@ -2,7 +2,13 @@
 #include "analysis/data_source.h"
 
 #include <glib.h>
-#include <linux/perf_event.h>
+
+/* Newer than Linux 6.1's header. */
+enum {
+	LEVEL_L2_MISS_BUFFER = 5,
+	LEVEL_MEMORY_SIDE_CACHE = 6,
+	LEVEL_UNCACHED = 8
+};
 
 bool data_source_is_access(uint64_t source)
 {
@@ -23,7 +29,7 @@ static unsigned int level_number(union perf_mem_data_src fields)
 		  PERF_MEM_LVLNUM_RAM },
 		{ PERF_MEM_LVL_REM_CCE1 | PERF_MEM_LVL_REM_CCE2, PERF_MEM_LVLNUM_ANY_CACHE },
 		{ PERF_MEM_LVL_IO, PERF_MEM_LVLNUM_IO },
-		{ PERF_MEM_LVL_UNC, 8 },
+		{ PERF_MEM_LVL_UNC, LEVEL_UNCACHED },
 	};
 
 	if (fields.mem_lvl_num && fields.mem_lvl_num != PERF_MEM_LVLNUM_NA)
@@ -44,13 +50,13 @@ static void append_level(GString *name, union perf_mem_data_src fields)
 		[PERF_MEM_LVLNUM_L2] = { "L2", true },
 		[PERF_MEM_LVLNUM_L3] = { "L3", true },
 		[PERF_MEM_LVLNUM_L4] = { "L4", true },
-		[5] = { "L2 miss buffer", true },
-		[6] = { "memory-side cache", true },
-		[8] = { "uncached", false },
+		[LEVEL_L2_MISS_BUFFER] = { "L2 miss buffer", true },
+		[LEVEL_MEMORY_SIDE_CACHE] = { "memory-side cache", true },
+		[LEVEL_UNCACHED] = { "uncached", false },
 		[PERF_MEM_LVLNUM_CXL] = { "CXL", false },
 		[PERF_MEM_LVLNUM_IO] = { "I/O", false },
 		[PERF_MEM_LVLNUM_ANY_CACHE] = { "cache", true },
-		[PERF_MEM_LVLNUM_LFB] = { "fill buffer", true },
+		[PERF_MEM_LVLNUM_LFB] = { "LFB", true },
 		[PERF_MEM_LVLNUM_RAM] = { "DRAM", false },
 		[PERF_MEM_LVLNUM_PMEM] = { "persistent memory", false },
 	};
@@ -74,9 +80,5 @@ const char *data_source_name(uint64_t source)
 	append_level(name, fields);
 	if (fields.mem_snoop & PERF_MEM_SNOOP_HITM)
 		g_string_append(name, ", modified elsewhere");
-	if (fields.mem_dtlb & PERF_MEM_TLB_MISS)
-		g_string_append(name, ", TLB miss");
-	if (fields.mem_lock & PERF_MEM_LOCK_LOCKED)
-		g_string_append(name, ", locked");
 	return g_intern_string(name->str);
 }

@@ -130,6 +130,8 @@ static void instruction_merge(void *into, const void *from)
 		struct load_source *sum = instruction_source(instruction, source->name);
 
 		sum->samples += source->samples;
+		sum->tlb_misses += source->tlb_misses;
+		sum->locked += source->locked;
 		histogram_merge(&sum->latency, &source->latency);
 	}
 }

@@ -48,8 +48,9 @@ static void drop_false_calls(struct result *result)
 		const struct function *function = function_at(result, &call->site);
 
 		if (function ? function->start != call->site.start : !call->certain)
-			g_ptr_array_remove_index(result->calls, i);
+			g_ptr_array_remove_index_fast(result->calls, i);
 	}
+	g_ptr_array_sort(result->calls, span_kind.rank);
 }
 
 static void rank_instructions(struct result *result, struct result_event *event,

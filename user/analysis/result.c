@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reads captures on several threads, and names what a report will show. */
+/* Reads captures into a result, on several threads. */
 #include "analysis/tally.h"
 
 #include <sched.h>
@@ -155,68 +155,4 @@ void result_free(struct result *result)
 	symbols_free(result->symbols);
 	g_ptr_array_unref(result->captures);
 	g_free(result);
-}
-
-static void name_site(struct result *result, const struct site *site, struct site_name *name,
-		      GPtrArray *binaries)
-{
-	struct binary *binary = symbols_open(result->symbols, site->object);
-	const struct function *function = binary_function(binary, site->start);
-	struct source_frame frame;
-
-	if (function) {
-		name->function = function->name;
-		name->function_offset = site->start - function->start;
-	}
-	if (binary_line(binary, site->start, &frame)) {
-		name->file = frame.file;
-		name->line = frame.line;
-	}
-	if (binary_note(binary) && !g_ptr_array_find(binaries, binary, NULL))
-		g_ptr_array_add(binaries, binary);
-}
-
-#define NAME_RANKING(type, ranking)                                   \
-	for (size_t i = 0; i < top_count(ranking, top); i++) {        \
-		type *item = (ranking)->pdata[i];                     \
-                                                                      \
-		name_site(result, &item->site, &item->name, unfound); \
-	}
-
-void result_name(struct result *result, size_t top)
-{
-	g_autoptr(GPtrArray) unfound = g_ptr_array_new();
-	g_autoptr(GPtrArray) instructions = result_top_instructions(result, top);
-
-	NAME_RANKING(struct block, result->blocks)
-	NAME_RANKING(struct span, result->loops)
-	NAME_RANKING(struct span, result->calls)
-	NAME_RANKING(struct instruction, result->loads)
-	top = 0;
-	NAME_RANKING(struct instruction, instructions)
-	for (unsigned int i = 0; i < unfound->len; i++)
-		result_note(result, "%s", binary_note(unfound->pdata[i]));
-}
-
-/* Where the samples of the event that times blocks fell says less than the blocks do. */
-static bool ranks_instructions(const struct result *result, const struct result_event *event)
-{
-	return !result->blocks->len || (!event->pairs && !event->event.role);
-}
-
-GPtrArray *result_top_instructions(const struct result *result, size_t top)
-{
-	GPtrArray *chosen = g_ptr_array_new();
-	const struct result_event *event = NULL;
-	size_t rank = 0;
-
-	for (unsigned int i = 0; i < result->instructions->len; i++) {
-		struct instruction *instruction = result->instructions->pdata[i];
-
-		rank = instruction->event == event ? rank + 1 : 0;
-		event = instruction->event;
-		if ((!top || rank < top) && ranks_instructions(result, event))
-			g_ptr_array_add(chosen, instruction);
-	}
-	return chosen;
 }

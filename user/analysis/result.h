@@ -79,7 +79,7 @@ struct instruction {
 struct load_source {
 	struct load_source *next;
 	const char *name; /* interned: "L1 hit", "local DRAM" */
-	uint64_t samples;
+	uint64_t samples, tlb_misses, locked;
 	struct histogram latency; /* of the samples that have one */
 };
 

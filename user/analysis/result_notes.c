@@ -19,6 +19,11 @@ void result_note(struct result *result, const char *format, ...)
 		g_ptr_array_add(result->notes, g_steal_pointer(&note));
 }
 
+static const char *subject(const struct result *result, const struct capture_info *info)
+{
+	return result->captures->len > 1 ? info->path : "The capture";
+}
+
 static void note_losses(struct result *result, const struct capture_info *info)
 {
 	g_autoptr(GString) reasons = g_string_new(NULL);
@@ -28,25 +33,26 @@ static void note_losses(struct result *result, const struct capture_info *info)
 			reasons, "%s%s %s%" PRIu64, i ? ", " : "", info->losses[i].reason,
 			info->losses[i].estimated ? "about " : "", info->losses[i].count);
 	if (info->nr_losses)
-		result_note(result, "%s lost samples: %s.", info->path, reasons->str);
+		result_note(result, "%s lost samples: %s.", subject(result, info), reasons->str);
 	if (info->throttles)
 		result_note(result,
-			    "%s: sampling was throttled %" PRIu64
+			    "%s was throttled %" PRIu64
 			    " time%s, so the busiest stretches are under-represented.",
-			    info->path, info->throttles, info->throttles == 1 ? "" : "s");
+			    subject(result, info), info->throttles,
+			    info->throttles == 1 ? "" : "s");
 }
 
 static void note_missing_fields(struct result *result, const struct capture_info *info,
 				const struct query *query)
 {
 	if ((query->from.kind || query->until.kind) && !info->last_time)
-		result_note(result, "%s has no times to choose samples by.", info->path);
+		result_note(result, "%s has no times to choose samples by.", subject(result, info));
 	if ((query->cpus || query->grouping == GROUP_BY_CPU) && !info->text &&
 	    !(info->events->attr.sample_type & PERF_SAMPLE_CPU))
 		result_note(
 			result,
 			"%s does not say which CPU took each sample; perf records that with --sample-cpu.",
-			info->path);
+			subject(result, info));
 }
 
 static bool counts_time(const struct capture_event *event)
@@ -87,9 +93,10 @@ void result_note_captures(struct result *result, const struct query *query)
 
 		if (info->cut)
 			result_note(result, "%s is cut short: %s. This is all that it holds.",
-				    info->path, info->cut);
+				    subject(result, info), info->cut);
 		if (info->ended_by)
-			result_note(result, "%s ended early: %s.", info->path, info->ended_by);
+			result_note(result, "%s ended early: %s.", subject(result, info),
+				    info->ended_by);
 		if (info->emulated != result->emulated)
 			result_note(result, "Emulated and real captures are mixed here.");
 		note_losses(result, info);

@@ -145,6 +145,8 @@ static void add_access(struct tally *tally, struct instruction *instruction)
 	}
 	source = instruction_source(instruction, name);
 	source->samples++;
+	source->tlb_misses += data_source_missed_tlb(sample->data_source);
+	source->locked += data_source_locked(sample->data_source);
 	if (sample->latency)
 		histogram_add(&source->latency, sample->latency, 1);
 }
@@ -162,7 +164,7 @@ static void add_instruction(struct tally *tally, const struct event_memo *memo)
 	struct site site;
 	bool wanted = tally_site(tally, sample->ip, sample->ip, &site);
 
-	tally->unmapped += sample->ip && !site.object;
+	tally->unmapped += sample->ip && !site.object && !capture_info(tally->capture)->text;
 	if (!wanted || (tally->commons->query->blocks_suffice && only_times_blocks(sample, memo)))
 		return;
 	instruction = site_table_get(&memo->tally->instructions, &site, sizeof(*instruction));

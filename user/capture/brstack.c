@@ -32,6 +32,7 @@ struct brstack {
 	char *line; /* read, but not used yet */
 	bool line_ended;
 	uint64_t entries;
+	uint32_t last_mapper; /* stands in for the PID where samples have none */
 	size_t at, size;
 
 	struct sample sample;
@@ -46,6 +47,7 @@ struct brstack *brstack_new(const struct capture *capture, uint64_t start, uint6
 	text->capture = capture;
 	text->offset = start;
 	text->end = end;
+	text->last_mapper = SAMPLE_NO_ID;
 	return text;
 }
 
@@ -154,6 +156,9 @@ static bool read_entries(struct brstack *text, const char *at, GError **error)
 		text->branches[sample->nr_branches++] = entry.branch;
 		text->entries++;
 	}
+	/* The newest branch led to where the sample fell. */
+	if (!sample->ip && sample->nr_branches)
+		sample->ip = text->branches->to;
 	return true;
 }
 
@@ -184,7 +189,7 @@ static bool find_event(struct brstack *text, struct phrase name, GError **error)
 static bool begin_sample(struct brstack *text, const struct script_head *head, GError **error)
 {
 	text->sample = (struct sample){
-		.pid = head->pid,
+		.pid = head->pid == SAMPLE_NO_ID ? text->last_mapper : head->pid,
 		.tid = head->tid,
 		.cpu = head->cpu,
 		.time = head->time,
@@ -201,13 +206,18 @@ static bool begin_sample(struct brstack *text, const struct script_head *head, G
 	return find_event(text, head->event, error);
 }
 
-static void learn_change(struct capture *capture, const char *line, const char *record)
+static void read_change(struct brstack *text, const char *line, const char *record)
 {
+	struct capture *capture = text->learner;
 	struct phrase name = { 0 }, build_id = { 0 };
 	struct change change = { 0 };
 	struct script_head head;
 
 	if (!script_parse_change(record, &change, &name, &build_id))
+		return;
+	if (change.kind == CHANGE_MAP)
+		text->last_mapper = change.pid;
+	if (!capture)
 		return;
 	script_parse_head(line, record, &head);
 	change.time = head.time;
@@ -230,8 +240,8 @@ static bool is_aside(struct brstack *text, const char *line)
 			text->learner->info.cpu_name =
 				capture_name(text->learner, cpu + strlen("cpudesc : "), NAME_MAX);
 		text->learner->info.emulated |= g_str_has_prefix(line, "# emulated");
-	} else if (text->learner && record) {
-		learn_change(text->learner, line, record);
+	} else if (record && *line != '#') {
+		read_change(text, line, record);
 	}
 	return record || *line == '#';
 }

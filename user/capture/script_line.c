@@ -6,10 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BLANKS	   " \t"
-#define DIGITS	   "0123456789"
-#define HEX_DIGITS DIGITS "abcdefABCDEF"
-#define MAX_WORDS  16
+#define BLANKS	       " \t"
+#define DIGITS	       "0123456789"
+#define HEX_DIGITS     DIGITS "abcdefABCDEF"
+#define MAX_PID_DIGITS 7
+#define MAX_WORDS      16
 
 /* The parsers below pass a NULL along, so a chain of them needs one check at its end. */
 static const char *skip(const char *text, char expected)
@@ -175,6 +176,12 @@ static size_t split_words(const char *line, const char *end, struct phrase *word
 	return count;
 }
 
+static struct phrase phrase_of(const struct phrase *words, size_t count)
+{
+	return (struct phrase){ words->at,
+				words[count - 1].at + words[count - 1].size - words->at };
+}
+
 /* The first word that can only be the task, the CPU, the time or the event. */
 static size_t find_landmark(const struct phrase *words, size_t count, struct script_head *head)
 {
@@ -185,6 +192,22 @@ static size_t find_landmark(const struct phrase *words, size_t count, struct scr
 	       !(consists_of(words[i], DIGITS "/") && memchr(words[i].at, '/', words[i].size)))
 		i++;
 	return i;
+}
+
+/* Only its place tells a PID from an IP, which perf pads to 16 columns. */
+static void parse_unmarked(const char *line, const struct phrase *words, size_t count,
+			   struct script_head *head)
+{
+	size_t i = 0;
+
+	while (i < count && !consists_of(words[i], HEX_DIGITS))
+		i++;
+	if (i)
+		head->comm = phrase_of(words, i);
+	if (i < count && (i || words[0].at + words[0].size - line < 16))
+		i += words[i].size <= MAX_PID_DIGITS && parse_task(words[i], head);
+	if (i < count && consists_of(words[i], HEX_DIGITS))
+		head->ip = strtoull(words[i].at, NULL, 16);
 }
 
 /* The order is fixed: comm, task, CPU, time, period, event, IP. Any of them may be missing. */
@@ -199,17 +222,13 @@ bool script_parse_head(const char *line, const char *end, struct script_head *he
 	};
 	i = find_landmark(words, count, head);
 	if (i == count) {
-		/* A lone number is a PID, if it is short enough, or else an IP. */
-		if (count && !(words[0].size <= 7 && count > 1 && parse_task(words[0], head)) &&
-		    consists_of(words[0], HEX_DIGITS))
-			head->ip = strtoull(words[0].at, NULL, 16);
+		parse_unmarked(line, words, count, head);
 		return false;
 	}
 	if (!parse_task(words[i], head) && i && parse_task(words[i - 1], head))
 		i--;
 	if (i)
-		head->comm = (struct phrase){ words[0].at,
-					      words[i - 1].at + words[i - 1].size - words[0].at };
+		head->comm = phrase_of(words, i);
 	i += parse_task(words[i], head);
 	i += i < count && parse_cpu(words[i], &head->cpu);
 	if (i < count && parse_time(words[i], &head->time)) {

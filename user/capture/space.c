@@ -2,11 +2,12 @@
 #include "capture/space.h"
 
 #include <stdbool.h>
+#include <stdlib.h>
 
 struct region {
-	struct mapping mapping;
+	uint64_t start;
 	uint64_t reach; /* the highest end among this region and those that start before it */
-	uint32_t age;	/* how many mappings came before */
+	uint32_t age;	/* its index among the mappings */
 };
 
 struct space *space_new(const struct space *parent)
@@ -21,62 +22,85 @@ struct space *space_new(const struct space *parent)
 		space->parent = parent;
 		space->inherited = parent->count;
 	}
-	space->regions = g_array_new(false, false, sizeof(struct region));
+	space->mappings = g_array_new(false, false, sizeof(struct mapping));
 	return space;
 }
 
-void space_free(void *space)
+void space_free(void *data)
 {
-	g_array_unref(((struct space *)space)->regions);
+	struct space *space = data;
+
+	g_array_unref(space->mappings);
+	g_free(space->regions);
 	g_free(space);
 }
 
 void space_map(struct space *space, const struct mapping *mapping)
 {
-	struct region region = { .mapping = *mapping, .age = space->count++ };
-
-	g_array_append_val(space->regions, region);
+	g_array_append_vals(space->mappings, mapping, 1);
+	space->count++;
 }
 
 static int by_start(const void *a, const void *b)
 {
 	const struct region *left = a, *right = b;
 
-	return (left->mapping.start > right->mapping.start) -
-	       (left->mapping.start < right->mapping.start);
+	return (left->start > right->start) - (left->start < right->start);
 }
 
 void space_index(struct space *space)
 {
-	uint64_t reach = 0;
+	const struct mapping *mappings = (const void *)space->mappings->data;
+	struct region *regions = g_new(struct region, space->count);
 
-	g_array_sort(space->regions, by_start);
-	for (uint32_t i = 0; i < space->count; i++) {
-		struct region *region = &g_array_index(space->regions, struct region, i);
-
-		reach = MAX(reach, region->mapping.end);
-		region->reach = reach;
-	}
+	for (uint32_t i = 0; i < space->count; i++)
+		regions[i] = (struct region){ mappings[i].start, mappings[i].end, i };
+	if (regions)
+		qsort(regions, space->count, sizeof(*regions), by_start);
+	for (uint32_t i = 1; i < space->count; i++)
+		regions[i].reach = MAX(regions[i].reach, regions[i - 1].reach);
+	space->regions = regions;
 }
 
-static const struct mapping *find_own(struct layout layout, uint64_t address)
+static uint32_t regions_starting_by(const struct space *space, uint64_t address)
 {
-	const struct region *regions = (const void *)layout.space->regions->data, *newest = NULL;
-	uint32_t low = 0, high = layout.space->count;
+	uint32_t low = 0, high = space->count;
 
 	while (low < high) {
 		uint32_t middle = (low + high) / 2;
 
-		if (regions[middle].mapping.start <= address)
+		if (space->regions[middle].start <= address)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	while (low-- && regions[low].reach > address)
-		if (regions[low].mapping.end > address && regions[low].age < layout.count &&
-		    (!newest || regions[low].age > newest->age))
-			newest = &regions[low];
-	return newest ? &newest->mapping : NULL;
+	return low;
+}
+
+static bool covers(const struct mapping *mapping, uint64_t address)
+{
+	return address >= mapping->start && address < mapping->end;
+}
+
+/*
+ * Searching by address is quick unless a place is mapped over and over, as JITs do, and searching
+ * back in time is quick just then. So both go in step.
+ */
+static const struct mapping *find_own(struct layout layout, uint64_t address)
+{
+	const struct mapping *mappings = (const void *)layout.space->mappings->data, *newest = NULL;
+	uint32_t next = regions_starting_by(layout.space, address), recent = layout.count;
+
+	while (recent-- && next-- && layout.space->regions[next].reach > address) {
+		const struct mapping *near = &mappings[layout.space->regions[next].age];
+
+		if (covers(&mappings[recent], address))
+			return &mappings[recent];
+		if (near < &mappings[layout.count] && covers(near, address) &&
+		    (!newest || near > newest))
+			newest = near;
+	}
+	return newest;
 }
 
 const struct mapping *layout_find(struct layout layout, uint64_t address)

@@ -11,7 +11,8 @@ struct space {
 	const struct space *parent; /* forked from */
 	uint32_t inherited;	    /* how many mappings the parent had made by then */
 	uint32_t count;		    /* of its own */
-	GArray *regions;
+	GArray *mappings;	    /* oldest first */
+	struct region *regions;	    /* the same, by address */
 };
 
 /* The space as it was after its first @count mappings. */

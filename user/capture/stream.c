@@ -13,8 +13,8 @@
 #define RECORDS_AHEAD 8
 #define CACHE_LINE    64
 
-/* Real captures shrink to a tenth or a hundredth. */
-#define MAX_EXPANSION	  1000
+/* Captures shrink to a tenth or a hundredth; copies of an idle stack shrink further. */
+#define MAX_EXPANSION	  4000
 #define EXPANSION_ALLOWED (16 << 20)
 
 void stream_init(struct stream *stream, const struct capture *capture, uint64_t start, uint64_t end)

@@ -154,24 +154,30 @@ static bool is_anonymous(const char *path)
 	return false;
 }
 
+static enum object_kind kind_of(const struct change *change)
+{
+	if (change->pid != KERNEL_PID)
+		return is_anonymous(change->name) ? OBJECT_JIT : OBJECT_FILE;
+	if (g_str_has_prefix(change->name, KERNEL_OBJECT_NAME))
+		return OBJECT_KERNEL;
+	return *change->name == '[' || strstr(change->name, ".ko") ? OBJECT_MODULE : OBJECT_FILE;
+}
+
 /* The path is the caller's to free. */
 static struct object describe(const struct change *change)
 {
-	if (change->pid == KERNEL_PID && g_str_has_prefix(change->name, KERNEL_OBJECT_NAME)) {
-		const char *anchor = change->name + strlen(KERNEL_OBJECT_NAME);
+	struct object object = { .kind = kind_of(change) };
 
-		return (struct object){ OBJECT_KERNEL, g_strdup(KERNEL_OBJECT_NAME), NULL,
-					*anchor && change->offset ? anchor : NULL, change->offset };
+	if (object.kind == OBJECT_JIT)
+		object.path = g_strdup_printf("/tmp/perf-%u.map", change->pid);
+	else
+		object.path =
+			g_strdup(object.kind == OBJECT_KERNEL ? KERNEL_OBJECT_NAME : change->name);
+	if (object.kind == OBJECT_KERNEL && change->name[strlen(object.path)] && change->offset) {
+		object.anchor = change->name + strlen(object.path);
+		object.anchor_address = change->offset;
 	}
-	if (change->pid != KERNEL_PID && is_anonymous(change->name))
-		return (struct object){ .kind = OBJECT_JIT,
-					.path = g_strdup_printf("/tmp/perf-%u.map", change->pid) };
-	return (struct object){ .kind = change->pid == KERNEL_PID && change->offset == 0 &&
-							(*change->name == '[' ||
-							 strstr(change->name, ".ko")) ?
-						OBJECT_MODULE :
-						OBJECT_FILE,
-				.path = g_strdup(change->name) };
+	return object;
 }
 
 static const struct object *object_of(struct tasks *tasks, const struct change *change,
@@ -205,6 +211,8 @@ static struct mapping mapping_of(const struct change *change, const struct objec
 		mapping.start = MAX(mapping.start, change->offset);
 	if (object && (object->kind == OBJECT_KERNEL || object->kind == OBJECT_JIT))
 		mapping.offset = mapping.start;
+	if (object && object->kind == OBJECT_MODULE)
+		mapping.offset = 0;
 	return mapping;
 }
 

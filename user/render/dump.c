@@ -112,8 +112,10 @@ static void print_memory(FILE *out, const struct sample *sample)
 	if (sample->address)
 		fprintf(out, FIELD "0x%" PRIx64 "\n", "address", sample->address);
 	if (data_source_is_access(sample->data_source))
-		fprintf(out, FIELD "0x%" PRIx64 "  %s\n", "source", sample->data_source,
-			data_source_name(sample->data_source));
+		fprintf(out, FIELD "0x%" PRIx64 "  %s%s%s\n", "source", sample->data_source,
+			data_source_name(sample->data_source),
+			data_source_missed_tlb(sample->data_source) ? ", TLB miss" : "",
+			data_source_locked(sample->data_source) ? ", locked" : "");
 	if (sample->latency)
 		fprintf(out, FIELD "%u\n", "latency", sample->latency);
 	if (sample->instruction_latency)

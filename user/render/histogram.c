@@ -25,7 +25,11 @@ struct columns {
 void histogram_print_summary(FILE *out, const struct histogram *histogram,
 			     const struct histogram_style *style)
 {
-	fprintf(out, INDENT "%s %s", COUNT(histogram->count), style->occurrences);
+	int letters = strlen(style->occurrences);
+
+	if (histogram->count == 1 && g_str_has_suffix(style->occurrences, "s"))
+		letters--;
+	fprintf(out, INDENT "%s %.*s", COUNT(histogram->count), letters, style->occurrences);
 	if (!style->no_cost)
 		fprintf(out, ", %s %s", COUNT(histogram->sum), style->unit);
 	if (histogram->count)

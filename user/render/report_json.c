@@ -99,6 +99,8 @@ static json_t *describe_sources(const struct instruction *load)
 		json_t *object = json_pack("{ss}", "source", source->name);
 
 		set_count(object, "samples", source->samples);
+		set_count(object, "tlb_misses", source->tlb_misses);
+		set_count(object, "locked", source->locked);
 		histogram_to_json(object, &source->latency, "cycles");
 		json_array_append_new(sources, object);
 	}

@@ -79,8 +79,7 @@ static void print_distribution(const struct page *page, const struct histogram *
 	style.unit = "cycles";
 	style.colour = page->colour;
 	histogram_print_summary(page->out, histogram, &style);
-	if (histogram->nr_bins > 1)
-		histogram_print(page->out, histogram, &style);
+	histogram_print(page->out, histogram, &style);
 }
 
 static void print_trips(const struct page *page, const struct block *block)
@@ -149,12 +148,20 @@ static void print_spans(const struct page *page, const GPtrArray *spans, bool lo
 static void print_sources(const struct page *page, const struct instruction *load)
 {
 	for (const struct load_source *source = load->sources; source; source = source->next) {
-		fprintf(page->out, "    %s%s%s, %s of the samples\n",
-			ink(page->colour, INK_OCCURRENCE), source->name,
-			ink(page->colour, INK_PLAIN), SHARE(source->samples, load->samples));
+		struct histogram_style style = { "cycles", "samples", .colour = page->colour };
+
+		fprintf(page->out, "  %s%s%s: %s of the samples", ink(page->colour, INK_OCCURRENCE),
+			source->name, ink(page->colour, INK_PLAIN),
+			SHARE(source->samples, load->samples));
+		if (source->tlb_misses)
+			fprintf(page->out, ", %s with a TLB miss", COUNT(source->tlb_misses));
+		if (source->locked)
+			fprintf(page->out, ", %s locked", COUNT(source->locked));
+		fputc('\n', page->out);
 		if (source->latency.count)
-			print_distribution(page, &source->latency,
-					   (struct histogram_style){ .occurrences = "samples" });
+			histogram_print_summary(page->out, &source->latency, &style);
+		if (source->latency.nr_bins > 1)
+			histogram_print(page->out, &source->latency, &style);
 	}
 }
 
@@ -192,6 +199,8 @@ static void print_instructions(const struct page *page)
 	for (unsigned int i = 0; i < instructions->len; i++) {
 		const struct instruction *instruction = instructions->pdata[i];
 
+		if (instruction->sources)
+			continue; /* listed with the loads */
 		if (instruction->event != event) {
 			g_autofree char *title = g_strconcat("Instructions, by share of ",
 							     instruction->event->event.name, NULL);
