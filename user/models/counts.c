@@ -62,7 +62,7 @@ struct counts *counts_new(unsigned int levels)
 		counts->groups[level] = g_ptr_array_new_with_free_func(group_free);
 	counts->formats = g_ptr_array_new();
 	counts->notes = g_ptr_array_new();
-	counts->event_index = g_hash_table_new(g_str_hash, g_str_equal);
+	counts->event_index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	counts->group_index = g_hash_table_new(NULL, NULL);
 	counts->time_index = g_tree_new(compare_times);
 	counts->strings = g_string_chunk_new(4096);
@@ -119,7 +119,8 @@ bool counts_fail(GError **error, const char *format, ...)
 
 struct count counts_value(struct counts *counts, const char *name, long double value)
 {
-	unsigned int number = GPOINTER_TO_UINT(g_hash_table_lookup(counts->event_index, name));
+	g_autofree char *lower = g_ascii_strdown(name, -1);
+	unsigned int number = GPOINTER_TO_UINT(g_hash_table_lookup(counts->event_index, lower));
 
 	if (!number) {
 		struct counted_event *event = g_new0(struct counted_event, 1);
@@ -128,7 +129,8 @@ struct count counts_value(struct counts *counts, const char *name, long double v
 		event->key = event_key(name, &event->privilege);
 		g_ptr_array_add(counts->events, event);
 		number = counts->events->len;
-		g_hash_table_insert(counts->event_index, event->name, GUINT_TO_POINTER(number));
+		g_hash_table_insert(counts->event_index, g_steal_pointer(&lower),
+				    GUINT_TO_POINTER(number));
 	}
 	return (struct count){ .event = number - 1, .value = value, .running = 1 };
 }

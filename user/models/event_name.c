@@ -50,7 +50,7 @@ static bool encode_terms(const char *text, uint64_t *code)
 
 	*code = 0;
 	for (char **term = terms; *term; term++) {
-		char *value = strchr(*term, '=');
+		char *value = strchr(g_strchug(*term), '=');
 		size_t i = 0;
 
 		if (value)

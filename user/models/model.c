@@ -69,8 +69,11 @@ const struct model_event *model_event(const struct model *model, const char *nam
 	return model == &model_plain ? NULL : model_event(&model_plain, name);
 }
 
+/* A raw code means something else on each core, so it is no evidence. */
 static bool is_spelling(const struct model_event *event, const char *key)
 {
+	if (*key == 'r' && !key[1 + strspn(key + 1, "0123456789abcdef")])
+		return false;
 	return has_word(event->name, key) || has_word(event->aliases, key);
 }
 

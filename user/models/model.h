@@ -8,7 +8,7 @@
 struct model_event {
 	/* As formulas write it. Its case does not matter in an input. */
 	const char *name;
-	/* Its PerfEvtSel fields, by which raw events are known and live ones counted; or 0. */
+	/* Its PerfEvtSel fields; 0 for one that is used if an input has it, but not counted live. */
 	uint64_t code;
 	/* Other spellings, with spaces between. */
 	const char *aliases;

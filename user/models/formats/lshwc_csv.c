@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* lshwc's table: Date, Time, CPU and a column for each counter. */
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "models/formats/lshwc_rows.h"
@@ -117,8 +119,23 @@ static bool parse_time(const char *date, const char *time, double *seconds, GErr
 	return true;
 }
 
-static bool parse_value(const char *text, unsigned int radix, guint64 *value, GError **error)
+/* As a spreadsheet saves a large number: 6.80742E+07. */
+static bool parse_rounded(const struct table *table, const char *text, guint64 *value)
 {
+	static struct pattern rounded = { .text = "^\\d(?:\\.\\d+)?E\\+(?:0?\\d|1[0-8])$" };
+	struct input *input = table->rows->input;
+
+	if (!pattern_occurs(&rounded, text))
+		return false;
+	counts_note(input->counts, "%s has counts with an exponent, which may have lost digits",
+		    input->name);
+	*value = roundl(strtold(text, NULL));
+	return true;
+}
+
+static bool parse_value(const struct table *table, const char *text, guint64 *value, GError **error)
+{
+	unsigned int radix = table->radix;
 	static struct pattern grouped = { .text = "^\\d{1,3}([,.' ])\\d{3}(?:\\1\\d{3})*$" };
 	g_auto(GStrv) groups = radix == 10 ? pattern_match(&grouped, text) : NULL;
 	g_autoptr(GString) plain = g_string_new(text);
@@ -128,6 +145,7 @@ static bool parse_value(const char *text, unsigned int radix, guint64 *value, GE
 	if (g_string_replace(plain, "0x", "", 1))
 		radix = 16;
 	return g_ascii_string_to_unsigned(plain->str, radix, 0, UINT64_MAX, value, NULL) ||
+	       parse_rounded(table, text, value) ||
 	       counts_fail(error, "'%s' is not a whole 64-bit count in base %u", text, radix);
 }
 
@@ -146,7 +164,7 @@ static bool take_row(struct table *table, char **cells, GError **error)
 					   nr_cells, table->columns->len);
 		if (column < 0 || !*cells[i])
 			continue;
-		if (!parse_value(cells[i], table->radix, &value, error))
+		if (!parse_value(table, cells[i], &value, error))
 			return false;
 		z_reading_set(&row, column, value);
 	}

@@ -34,8 +34,10 @@ static bool take_measurement(struct lshwc_rows *rows, const json_t *measurement,
 	guint64 time, id, value;
 	size_t i;
 
-	if (!cpu || !get_number(json_object_get(measurement, "time_epoch"), 10, &time))
-		return counts_fail(error, "a measurement lacks its \"cpu\" or \"time_epoch\"");
+	if (!cpu || !get_number(json_object_get(measurement, "time_epoch"), 10, &time) ||
+	    time > UINT32_MAX)
+		return counts_fail(
+			error, "a measurement needs a \"cpu\", and a \"time_epoch\" in seconds");
 	row.end = time;
 	json_array_foreach(json_object_get(measurement, "counters"), i, counter) {
 		if (!get_number(json_object_get(counter, "id"), radix, &id) ||

@@ -53,18 +53,24 @@ static bool add_row(struct perf_rows *rows, char **fields, GError **error)
 		.time = g_ascii_isdigit(*fields[TIME]) ? fields[TIME] : "",
 		.cpu = *fields[CPU] ? fields[CPU] + strlen("CPU") : fields[CPU_GROUP],
 		.thread = fields[THREAD],
-		.event = fields[EVENT],
+		.event = g_strstrip(g_strdelimit(fields[EVENT], ";\t", ',')),
 		.unit = fields[UNIT],
 		.percent_running = fields[RUNNING],
 		.percent_spread = fields[SPREAD],
 	};
 
+	if (strlen(strpbrk(fields[VALUE], ".,") ?: "") == strlen(".000"))
+		return counts_fail(error,
+				   "'%s' could be thousands or a fraction: take the separator out",
+				   fields[VALUE]);
 	perf_row_set_value(&row, fields[VALUE]);
 	return perf_rows_add(rows, &row, error);
 }
 
 static bool read_rows(struct perf_rows *rows, struct pattern *row, GError **error)
 {
+	/* A count, then no unit, then a name. */
+	static struct pattern row_like = { .text = "\\d([,;\\t|])\\1[^\\d,;\\t|].*\\1.*\\1" };
 	char *line;
 
 	while ((line = input_line(rows->input))) {
@@ -78,6 +84,10 @@ static bool read_rows(struct perf_rows *rows, struct pattern *row, GError **erro
 		else if (!fields && pattern_occurs(&any_row, line))
 			return counts_fail(error, "the row's count is not a plain number: '%s'",
 					   line);
+		else if (!fields && pattern_occurs(&row_like, unquoted[0]))
+			counts_note(rows->input->counts,
+				    "%s: line %u is not a row of perf's; skipped",
+				    rows->input->name, rows->input->line);
 	}
 	return true;
 }

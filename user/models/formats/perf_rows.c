@@ -92,7 +92,7 @@ static bool add_count(struct counts *counts, const struct perf_row *row, GError 
 
 	if (*row->unit)
 		event->unit = counts_intern(counts, row->unit);
-	if (*row->percent_running)
+	if (g_ascii_isdigit(*row->percent_running))
 		count.running = fminl(perf_decimal(row->percent_running) / 100, 1);
 	count.spread = fminl(perf_decimal(row->percent_spread) / 100, 1e3);
 	count.unsupported = row->unsupported;

@@ -5,8 +5,8 @@
 
 #include "models/formats/perf_rows.h"
 
-/* Between thousands: also a no-break, narrow or thin space, a curly quote, or an undecoded byte. */
-#define SEPARATOR "(?:[.,' ]|\xc2\xa0|\xe2\x80[\xaf\x89\x99]|\xef\xbf\xbd)"
+/* Between thousands: also a narrow or thin space, a curly quote, or an undecoded byte. */
+#define SEPARATOR "(?:[.,' ]|\xe2\x80[\xaf\x89\x99]|\xef\xbf\xbd)"
 #define NUMBER	  "\\d++(?:" SEPARATOR "\\d++)*+"
 #define UNIT	  "msec|usec|[mun]s|Joules|Watts|[KMG]i?B|[Bb]ytes"
 #define TITLE	  "Performance counter stats for|^#\\h*time\\h.*events"

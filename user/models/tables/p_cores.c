@@ -37,8 +37,8 @@ static const struct model_event load_events[] = {
 	{ "MEM_LOAD_RETIRED.L3_HIT", SELECT(0xd1, 0x04), NULL },
 	{ "MEM_LOAD_RETIRED.L3_MISS", SELECT(0xd1, 0x20), NULL },
 	{ "MEM_LOAD_RETIRED.FB_HIT", SELECT(0xd1, 0x40), NULL },
-	{ "MEM_LOAD_RETIRED.L1_MISS", SELECT(0xd1, 0x08), NULL },
-	{ "MEM_LOAD_RETIRED.L2_MISS", SELECT(0xd1, 0x10), NULL },
+	{ "MEM_LOAD_RETIRED.L1_MISS", 0, "r8d1" },
+	{ "MEM_LOAD_RETIRED.L2_MISS", 0, "r10d1" },
 	{},
 };
 

@@ -8,10 +8,10 @@
 
 GArray *count_columns(const struct model_report *report, enum level level)
 {
-	const struct summary *total = report->total;
+	const struct summary *total = report->total, *first = report->summaries[level]->pdata[0];
 	GArray *columns = g_array_new(FALSE, FALSE, sizeof(struct column));
 
-	if (total->model->name || total->sums.events->len > MAX_EVENT_COLUMNS) {
+	if (first->model->name || total->sums.events->len > MAX_EVENT_COLUMNS) {
 		if (!isnan(total->cycles))
 			g_array_append_val(columns, (struct column){ .heading = "cycles" });
 		if (!isnan(total->instructions))

@@ -21,7 +21,6 @@ static void find_parts(struct shown_section *section)
 	for (unsigned int i = 0; i < section->results->len; i++) {
 		const struct outcome *outcome = section->results->pdata[i];
 
-		section->nr_known += !isnan(outcome->value);
 		if (!(outcome->metric->flags & METRIC_PART) || isnan(outcome->value))
 			continue;
 		g_ptr_array_add(section->parts, (void *)outcome);

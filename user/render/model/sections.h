@@ -9,7 +9,6 @@ struct shown_section {
 	const char *title;
 	/* Both hold outcomes. There are no parts unless at least two are known. */
 	GPtrArray *results, *parts;
-	unsigned int nr_known;
 	/* What the whole bar stands for. */
 	double whole;
 };

@@ -13,8 +13,6 @@
 
 #define BAR_WIDTH  64
 #define ROWS_SHOWN 40
-/* A longer section with nothing in it takes one line. */
-#define SHORT_SECTION 6
 
 static const char *const fills[] = { "█", "░", "▓", "▒", "#", "=", "+", "x", "o", "~", "." };
 
@@ -76,13 +74,25 @@ static char *marked_words(const struct outcome *outcome)
 	return g_strconcat(words, outcome && outcome->unconfirmed ? "*" : " ", NULL);
 }
 
+/* Such a section takes one line. A key metric is worth its own, to say what it lacks. */
+static bool is_empty(const struct shown_section *section)
+{
+	for (unsigned int i = 0; i < section->results->len; i++) {
+		const struct outcome *outcome = section->results->pdata[i];
+
+		if (!isnan(outcome->value) || (outcome->metric->flags & METRIC_KEY))
+			return false;
+	}
+	return true;
+}
+
 static void print_section(FILE *out, const struct shown_section *section, const struct model *model)
 {
 	GPtrArray *grid;
 
-	if (!section->nr_known && section->results->len > SHORT_SECTION) {
+	if (is_empty(section)) {
 		fprintf(out, "\n%s: not available, ", section->title);
-		print_line(out, "", outcome_lack(section->results->pdata[0]), " and others\n");
+		print_line(out, "", outcome_lack(section->results->pdata[0]), "\n");
 		return;
 	}
 	fprintf(out, "\n%s\n", section->title);

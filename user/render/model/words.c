@@ -7,7 +7,7 @@
 #include "models/stat_run.h"
 #include "render/escape.h"
 
-#define LACKS_SHOWN 4
+#define LACK_WIDTH 24
 
 const char *const level_titles[] = { "machine", "system", "CPU type", "CPU",
 				     "thread",	"mode",	  "time" };
@@ -136,11 +136,12 @@ char *outcome_lack(const struct outcome *outcome)
 {
 	const GPtrArray *missing = outcome->missing;
 	GString *text = g_string_new(missing->len ? "needs " : "its divisor is 0");
+	unsigned int i;
 
-	for (unsigned int i = 0; i < MIN(missing->len, LACKS_SHOWN); i++)
+	for (i = 0; i < missing->len && text->len < LACK_WIDTH; i++)
 		g_string_append_printf(text, "%s%s", i ? ", " : "", (char *)missing->pdata[i]);
-	if (missing->len > LACKS_SHOWN)
-		g_string_append_printf(text, " and %u more", missing->len - LACKS_SHOWN);
+	if (i < missing->len)
+		g_string_append_printf(text, " and %u more", missing->len - i);
 	return g_string_free(text, FALSE);
 }
 

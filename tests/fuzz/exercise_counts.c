@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "exercise_counts.h"
+
+#include "models/load.h"
+#include "render/model/model.h"
+
+static void render(const struct model_report *report, enum format format)
+{
+	FILE *out = fopen("/dev/null", "we");
+	struct comparison comparison;
+
+	if (format == FORMAT_TEXT)
+		model_text(out, report, false);
+	else if (format == FORMAT_JSON)
+		model_json(out, report, report->counts->stat);
+	else if (format == FORMAT_CSV)
+		model_csv(out, report);
+	else
+		model_html(out, report);
+	if (comparison_init(&comparison, report, report, NULL)) {
+		comparison_print(out, &comparison, (const char *[]){ "a", "b" }, format);
+		comparison_clear(&comparison);
+	}
+	fclose(out);
+}
+
+/* The input's length picks the format, as rendering all four would take most of the time. */
+void exercise_counts(const uint8_t *data, size_t size)
+{
+	const struct model_request request = { .explain = size & 4 };
+	g_autoptr(counts_t) counts = counts_new(~0U);
+	g_autoptr(model_report_t) report = NULL;
+	g_autoptr(GError) error = NULL;
+	FILE *file = fmemopen((void *)data, size, "r");
+
+	if (counts_load_stream(counts, file, &(struct load_options){}, &error))
+		report = model_report_new(g_steal_pointer(&counts), &request, &error);
+	fclose(file);
+	g_assert(!report != !error);
+	if (report)
+		render(report, size % 4);
+}
