@@ -28,20 +28,20 @@ static const struct probe {
 	{ SLICE_EVENTS,
 	  ROLE_L2_HIT,
 	  ROLE_COUNTED(ROLE_L2_HIT),
-	  0.03,
+	  0.1,
 	  { "mem_load_retired.l2_hit", "mem_load_uops_retired.l2_hit" } },
 	{ SLICE_EVENTS,
 	  ROLE_L3_HIT,
 	  ROLE_COUNTED(ROLE_L3_HIT),
-	  0.015,
+	  0.075,
 	  { "mem_load_retired.l3_hit", "mem_load_uops_retired.l3_hit" } },
 	{ SLICE_EVENTS,
 	  ROLE_L3_MISS,
 	  ROLE_COUNTED(ROLE_L3_MISS),
-	  0.008,
+	  0.05,
 	  { "mem_load_retired.l3_miss", "mem_load_uops_retired.dram_hit",
 	    "longest_lat_cache.miss" } },
-	{ SLICE_EVENTS, ROLE_MISPREDICT, NULL, 0.02, { "br_misp_retired.all_branches" } },
+	{ SLICE_EVENTS, ROLE_MISPREDICT, NULL, 0.09, { "br_misp_retired.all_branches" } },
 	{ SLICE_STALLS,
 	  ROLE_L1_STALLS,
 	  ROLE_COUNTED(ROLE_L1_STALLS),
@@ -124,11 +124,11 @@ static int add_sampled(const struct planner *planner, enum slice slice)
 
 	for_each_probe(probe) {
 		const char *name = name_on(probe, planner->core);
-		double period = MAX(probe->period * planner->period, tuner_floor(planner->period));
+		uint32_t period =
+			tuner_period(probe->period * planner->period, slice == SLICE_STALLS);
 
 		if (name && probe->slice == slice)
-			add_event(list, planner, name, prime_from(MIN(period, TUNER_MAX_PERIOD)),
-				  "");
+			add_event(list, planner, name, period, "");
 	}
 	return list->len ? add_slice(planner, request, list) : 0;
 }

@@ -12,6 +12,10 @@
 #define TOLERANCE   2
 #define MAX_CUT	    4 /* a lull must not bring a flood after it */
 
+#define MIN_EVENT_PERIOD 17
+#define MIN_STALL_PERIOD 4001
+#define MAX_PERIOD	 1e9
+
 #define SELECT_CMASK_BITS 0xff000000
 
 static bool is_prime(uint32_t number)
@@ -22,16 +26,13 @@ static bool is_prime(uint32_t number)
 	return number > 1;
 }
 
-uint32_t prime_from(uint32_t number)
+uint32_t tuner_period(double wanted, bool stalls)
 {
-	while (!is_prime(number))
-		number++;
-	return number;
-}
+	uint32_t period = CLAMP(wanted, stalls ? MIN_STALL_PERIOD : MIN_EVENT_PERIOD, MAX_PERIOD);
 
-uint32_t tuner_floor(uint32_t timing_period)
-{
-	return prime_from(MAX(timing_period / 2048, 3));
+	while (!is_prime(period))
+		period++;
+	return period;
 }
 
 void tuner_init(struct tuner *tuner, const struct pmuscope_plan *plan)
@@ -51,13 +52,14 @@ static double samples_since(struct tuner *tuner, const struct recording_counts *
 	return (double)(counts->samples[set][place] - before);
 }
 
-static bool tune(uint32_t *period, double samples, double wanted, uint32_t floor)
+static bool tune(uint32_t *period, double samples, double stacks, bool stalls)
 {
+	double wanted = stacks * (stalls ? STALL_SAMPLES : EVENT_SAMPLES);
 	double factor = fmax(samples / wanted, 1.0 / MAX_CUT);
 	uint32_t old = *period;
 
 	if (factor > TOLERANCE || factor < 1.0 / TOLERANCE)
-		*period = prime_from(CLAMP(*period * factor, floor, TUNER_MAX_PERIOD));
+		*period = tuner_period(*period * factor, stalls);
 	return *period != old;
 }
 
@@ -66,7 +68,6 @@ static bool update_core(struct tuner *tuner, const struct recording_counts *coun
 			unsigned int timing)
 {
 	const struct pmuscope_plan *plan = tuner->plan;
-	uint32_t floor = tuner_floor(plan->sets[timing].counters[0].period);
 	bool changed = false;
 	double stacks;
 
@@ -82,9 +83,7 @@ static bool update_core(struct tuner *tuner, const struct recording_counts *coun
 
 			if (counter->period)
 				changed |= tune(&tuner->periods.of[s][i],
-						samples_since(tuner, counts, s, i),
-						stacks * (stalls ? STALL_SAMPLES : EVENT_SAMPLES),
-						floor);
+						samples_since(tuner, counts, s, i), stacks, stalls);
 		}
 	}
 	return changed;

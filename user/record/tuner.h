@@ -9,8 +9,6 @@
 
 #include "record/recording.h"
 
-#define TUNER_MAX_PERIOD 1000000000
-
 struct tuner {
 	const struct pmuscope_plan *plan;
 	struct pmuscope_periods periods;
@@ -25,8 +23,7 @@ bool tuner_update(struct tuner *tuner, const struct recording_counts *counts);
 void tuner_drained(struct pmuscope_session *session, const struct recording_counts *counts,
 		   void *context);
 
-/* The shortest period, which bounds the burst when a rare event turns common. */
-uint32_t tuner_floor(uint32_t timing_period);
-uint32_t prime_from(uint32_t number);
+/* A prime near @wanted, but long enough to bound the burst when a rare event turns common. */
+uint32_t tuner_period(double wanted, bool stalls);
 
 #endif
