@@ -191,6 +191,24 @@ static int compare_costs(const void *left, const void *right)
 	return ORDER(b->cycles.sum, a->cycles.sum);
 }
 
+static void keep_own_blocks(struct listing *listing)
+{
+	GPtrArray *blocks = listing->blocks;
+
+	for (size_t i = 0; i < blocks->len; i++) {
+		struct block *block = blocks->pdata[i];
+
+		if (block->site.start == listing->site.start &&
+		    block->site.end == listing->site.end) {
+			blocks->pdata[0] = block;
+			g_ptr_array_set_size(blocks, 1);
+		}
+	}
+	g_ptr_array_sort(blocks, compare_costs);
+	for (size_t i = 0; i < blocks->len; i++)
+		listing->cycles += ((struct block *)blocks->pdata[i])->cycles.sum;
+}
+
 struct listing *listing_new(struct lister *lister, const struct site *site)
 {
 	g_autoptr(GPtrArray) sampled = overlapping(&lister->instructions, site);
@@ -200,12 +218,12 @@ struct listing *listing_new(struct lister *lister, const struct site *site)
 	listing->site = *site;
 	listing->lines = g_array_new(FALSE, FALSE, sizeof(struct listing_line));
 	listing->blocks = overlapping(&lister->blocks, site);
-	g_ptr_array_sort(listing->blocks, compare_costs);
 	add_lines(lister, listing, sampled);
 	for (size_t i = 0; i < events->len && listing->nr_events < LISTING_MAX_EVENTS; i++)
 		count_event(listing, events->pdata[i], sampled);
 	for (size_t i = 0; i < listing->blocks->len; i++)
 		count_trips(listing, listing->blocks->pdata[i]);
+	keep_own_blocks(listing);
 	return listing;
 }
 

@@ -25,7 +25,8 @@ struct listing {
 	bool has_code;
 	GArray *lines; /* struct listing_line */
 	unsigned int loads, stores;
-	GPtrArray *blocks; /* that overlap it, most cycles first */
+	GPtrArray *blocks; /* the block that it is, or else all that overlap it, costliest first */
+	uint64_t cycles;   /* of those */
 
 	/* The first events that have samples in it, and how many. */
 	const struct result_event *events[LISTING_MAX_EVENTS];

@@ -6,6 +6,9 @@
 
 #include "analysis/listing.h"
 
+/* A block or a spike with less of a listing's cycles goes unmentioned. */
+#define NOTABLE_SHARE 0.005
+
 /* A listing for each of the struct sites. */
 void listings_print(FILE *out, const struct result *result, const GArray *sites, bool colour);
 void listings_print_json(FILE *out, const struct result *result, const GArray *sites);
@@ -18,10 +21,8 @@ char *listing_counts(const struct listing *listing);
 char *line_place(const struct listing_line *line);
 /* The instruction, with the name of the function that it calls. */
 char *line_text(const struct listing_line *line);
-/* The labels of the spikes of @block that the instruction is guilty of, or NULL. */
-char *line_guilt(const struct listing_line *line, const struct block *block);
-/* The same for all the blocks in @listing. */
-char *listing_guilt(const struct listing *listing, const struct listing_line *line);
+/* The causes of slow trips that the instruction is guilty of, as in "L2, DRAM", or NULL. */
+char *line_guilt(const struct listing *listing, const struct listing_line *line);
 
 /* Short enough to head a column. */
 const char *event_heading(const struct result_event *event);

@@ -209,7 +209,7 @@ static struct axis begin_plot(FILE *out, const struct chart *chart, bool log)
 
 static void put_slot_labels(FILE *out, const struct chart *chart)
 {
-	size_t every = ceil(label_width(chart) / (slot(chart, 1) - slot(chart, 0)));
+	size_t every = ceil((label_width(chart) - LETTER) / (slot(chart, 1) - slot(chart, 0)));
 
 	for (size_t i = 0; i < chart->nr_points; i += every)
 		put_text(out, "middle", slot(chart, i), PLOT_TOP + PLOT_HEIGHT + 15,

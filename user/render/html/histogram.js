@@ -2,9 +2,11 @@
 // A distribution of cycles as a bar chart, with its spikes coloured and labelled.
 "use strict";
 
-const PLOT = { width: 600, left: 40, right: 592, top: 34, bottom: 176, height: 210 };
+const PLOT = { width: 600, left: 40, right: 592, top: 26, bottom: 166, height: 202 };
 const MAX_BARS = 56;
-const LETTER_WIDTH = 6.8;
+const LETTER_WIDTH = 7.8;
+// A spike with less of both the trips and the cost is named only by its bars' tooltips.
+const NOTABLE = 0.01;
 
 function percent(share) {
 	return share > 0 && share < 0.001 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
@@ -19,17 +21,28 @@ function shape(tag, attributes, ...children) {
 	return node;
 }
 
-// A bar a cycle where they fit; otherwise bars that widen with the value. None straddles a spike's start.
+// The slowest trips share one last bar, unless they cost enough to be worth stretching the axis for.
+function lastCharted(item) {
+	let beyond = 0;
+
+	return item.histogram.findLast(([cycles, count]) =>
+		(beyond += cycles * count) >= NOTABLE / 2 * item.cycles)[0];
+}
+
+// A bar a cycle where they fit, or else bars that widen. None straddles the start of a spike.
 function barEdges(item) {
 	const first = Math.max(1, item.histogram[0][0] - 2);
-	const last = Math.max(item.histogram.at(-1)[0] + 2, first + 15);
-	const edges = new Set([item.histogram[0][0], ...item.spikes.map(spike => spike.low)]);
+	const last = Math.max(lastCharted(item) + 2, first + 15);
+	const edges = new Set([item.histogram[0][0], last + 1,
+		...item.spikes.map(spike => spike.low).filter(low => low <= last)]);
 
 	for (let edge = first, left = MAX_BARS; edge <= last; left--) {
 		edges.add(edge);
 		edge = Math.max(edge + 1, Math.round(edge * ((last + 1) / edge) ** (1 / left)));
 	}
-	return [...edges].sort((a, b) => a - b).concat(last + 1);
+	if (item.max > last)
+		edges.add(item.max + 1);
+	return [...edges].sort((a, b) => a - b);
 }
 
 function barsOf(item) {
@@ -38,13 +51,13 @@ function barsOf(item) {
 	const bars = edges.slice(1).map((next, i) => ({
 		low: edges[i], high: next - 1, x: PLOT.left + (i + 0.5) * width, width,
 		trips: 0, occurrence: 0, cost: 0,
-		spike: item.spikes.find(spike => spike.low <= edges[i] && edges[i] <= spike.high),
 	}));
 	let at = 0;
 
 	for (const [cycles, count] of item.histogram) {
 		while (bars[at].high < cycles)
 			at++;
+		bars[at].spike ??= item.spikes.findLast(spike => spike.low <= cycles);
 		bars[at].trips += count;
 		bars[at].occurrence += count / item.count;
 		bars[at].cost += cycles * count / item.cycles;
@@ -52,20 +65,21 @@ function barsOf(item) {
 	return bars;
 }
 
-// Places labels in the order given, and leaves out one that finds no room.
+// Places labels in the order given, each at the first height that has room, which it returns.
 function labeller(svg) {
 	const taken = [];
 
 	return (label, x, heights, className) => {
 		const half = label.length * LETTER_WIDTH / 2 + 4;
-		const middle = Math.min(Math.max(x, PLOT.left + half - 10), PLOT.width - half);
+		const middle = Math.min(Math.max(x, PLOT.left + half - 6), PLOT.width - half);
 		const y = heights.find(y => !taken.some(other =>
 			Math.abs(other.y - y) < 13 && Math.abs(other.middle - middle) < other.half + half));
 
 		if (y === undefined)
-			return;
+			return null;
 		taken.push({ middle, y, half });
 		svg.append(shape("text", { class: `middle ${className}`, x: middle, y }, label));
+		return y;
 	};
 }
 
@@ -84,33 +98,42 @@ function drawGrid(svg, largest) {
 	return heightOf;
 }
 
-function drawBar(svg, bar, top, counted) {
+function drawBar(svg, item, bar, counted) {
+	const shade = bar.spike?.cause === "unexplained" && item.spikes.indexOf(bar.spike) % 2 ? "pale" : "";
 	const range = bar.low === bar.high ? bar.low : `${bar.low} to ${bar.high}`;
 
 	svg.append(shape("rect", {
-		class: bar.spike?.cause ?? "baseline", x: bar.x - 0.44 * bar.width, y: top,
-		width: 0.88 * bar.width, height: PLOT.bottom - top,
+		class: `${bar.spike?.cause ?? "baseline"} ${shade}`, x: bar.x - 0.44 * bar.width, y: bar.top,
+		width: 0.88 * bar.width, height: PLOT.bottom - bar.top,
 	}, shape("title", {}, `${range} cycles: ${bar.trips} ${counted} (${percent(bar.occurrence)}), ` +
-		`${percent(bar.cost)} of the cost`)));
+		`${percent(bar.cost)} of the cost${bar.spike ? `; ${bar.spike.label}` : ""}`)));
+}
+
+function drawSpikeLabel(svg, place, bars, spike, measure) {
+	const peak = bars.filter(bar => bar.spike === spike)
+		.reduce((a, b) => b[measure] > a[measure] ? b : a);
+	const label = `${spike.label} ${percent(spike[measure])}`;
+	const beneath = bars.filter(bar => Math.abs(bar.x - peak.x) <= label.length * LETTER_WIDTH / 2);
+	const clear = Math.min(...beneath.map(bar => bar.top));
+	const heights = [6, 20, 34, 48].map(lift => clear - lift).filter(y => y > 10);
+	const y = place(label, peak.x, heights, `label ${spike.cause}`);
+
+	if (y && peak.top - y > 12)
+		svg.prepend(shape("path", { class: `leader ${spike.cause}`, d: `M${peak.x} ${y + 3}V${peak.top}` }));
+	place(peak.tick, peak.x, [PLOT.bottom + 15], "ink");
 }
 
 function drawLabels(svg, item, bars, measure) {
 	const place = labeller(svg);
+	const notable = item.spikes.filter(spike => Math.max(spike.occurrence, spike.cost) >= NOTABLE &&
+		bars.some(bar => bar.spike === spike));
 
-	for (const spike of [...item.spikes].sort((a, b) => b.cost - a.cost)) {
-		const peak = bars.filter(bar => bar.spike === spike && bar.trips)
-			.reduce((a, b) => b[measure] > a[measure] ? b : a);
-		const label = `${spike.label} ${percent(spike[measure])}`;
-		const reach = label.length * LETTER_WIDTH / 2;
-		const clear = Math.min(...bars.filter(bar => Math.abs(bar.x - peak.x) <= reach)
-			.map(bar => bar.top));
-		const heights = [6, 20, 34, 48].map(lift => clear - lift).filter(y => y > 10);
-
-		place(label, peak.x, heights, `label ${spike.cause}`);
-		place(`${peak.low}`, peak.x, [PLOT.bottom + 15], "ink");
-	}
-	for (let i = 0; i < bars.length; i += Math.ceil(bars.length / 14))
-		place(`${bars[i].low}`, bars[i].x, [PLOT.bottom + 15], "");
+	for (const bar of bars)
+		bar.tick = bar === bars.at(-1) && bar.high > bar.low ? `${bar.low}+` : `${bar.low}`;
+	for (const spike of notable.sort((a, b) => b.cost - a.cost))
+		drawSpikeLabel(svg, place, bars, spike, measure);
+	for (let i = bars.length - 1; i >= 0; i -= Math.ceil(bars.length / 14))
+		place(bars[i].tick, bars[i].x, [PLOT.bottom + 15], "");
 }
 
 // @measure is "occurrence" or "cost".
@@ -124,15 +147,15 @@ function histogramFigure(item, title, measure, counted) {
 
 	const bars = barsOf(item);
 	const heightOf = drawGrid(svg, Math.max(...bars.map(bar => bar[measure])));
-	const even = bars.every(bar => bar.low === bar.high);
+	const even = bars.slice(0, -1).every(bar => bar.low === bar.high);
 
 	for (const bar of bars) {
 		bar.top = bar.trips ? Math.min(heightOf(bar[measure]), PLOT.bottom - 1.5) : PLOT.bottom;
 		if (bar.trips)
-			drawBar(svg, bar, bar.top, counted);
+			drawBar(svg, item, bar, counted);
 	}
 	drawLabels(svg, item, bars, measure);
-	svg.append(shape("text", { class: "middle", x: PLOT.width / 2, y: PLOT.height - 3 },
+	svg.append(shape("text", { class: "middle", x: PLOT.width / 2, y: PLOT.height - 5 },
 		even ? "cycles" : "cycles (logarithmic)"));
 	return figure;
 }

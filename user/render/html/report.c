@@ -12,9 +12,11 @@
 #include "render/html/page.h"
 #include "render/html/report_data.h"
 #include "render/html/table.h"
+#include "render/report.h"
 #include "render/text.h"
 
 #define MAX_FINDINGS	 5
+#define MAX_OPEN_NOTES	 3
 #define MAX_TABLE_LENGTH 200
 
 static void put_head(FILE *out, const struct result *result)
@@ -67,8 +69,14 @@ static void put_findings(FILE *out, const struct result *result, size_t top)
 static void put_explorer(FILE *out, const struct result *result, size_t top)
 {
 	fputs("<noscript><p class=\"note\">The blocks and their charts need JavaScript.</p></noscript>\n"
-	      "<section id=\"explorer\"><div class=\"toolbar\"><div id=\"tabs\"></div>"
-	      "<span id=\"matches\" class=\"faint\"></span>"
+	      "<section id=\"explorer\"><div class=\"toolbar\"><div id=\"tabs\"></div><p class=\"legend\">",
+	      out);
+	for (enum cause cause = 0; result->blocks->len && cause <= CAUSE_UNEXPLAINED; cause++) {
+		g_autofree char *label = spike_label(&(struct spike){ .cause = cause });
+
+		fprintf(out, "<span class=\"key %s\">%s</span> ", cause_class(cause), label);
+	}
+	fputs("</p><span id=\"matches\" class=\"faint\"></span>"
 	      "<input id=\"search\" type=\"search\" aria-label=\"Search\" "
 	      "placeholder=\"Search by function, file, offset or cause\"></div>\n"
 	      "<div id=\"list\" class=\"scroll\" tabindex=\"0\"><table><thead><tr id=\"headings\"></thead>"
@@ -161,12 +169,33 @@ static void put_instructions(FILE *out, const struct result *result,
 	html_table_end(out);
 }
 
+static void put_pairs(FILE *out, const struct result *result)
+{
+	static const char *const headings[] = { "Pairs of neighbouring branches", ">Count", NULL };
+
+	html_heading(out, "What became of the %s branch entries", COUNT(result->branch_entries));
+	html_table_begin(out, headings);
+	for (enum pair_fate fate = NR_PAIR_FATES; fate--;) {
+		g_autofree char *words = g_strconcat(fate < PAIR_SATURATED ? "dropped: " : "",
+						     pair_fate_words(fate), NULL);
+
+		html_row(out);
+		html_text_cell(out, words);
+		html_number_cell(out, result->pairs[fate], 0, NULL);
+	}
+	html_table_end(out);
+}
+
 static void put_notes(FILE *out, const struct result *result)
 {
-	if (result->notes->len)
-		html_heading(out, "Notes");
-	for (size_t i = 0; i < result->notes->len; i++)
+	unsigned int count = result->notes->len;
+
+	if (count > MAX_OPEN_NOTES)
+		fprintf(out, "<details><summary>%u notes on this capture</summary>\n", count);
+	for (size_t i = 0; i < count; i++)
 		html_note(out, "%s", (const char *)result->notes->pdata[i]);
+	if (count > MAX_OPEN_NOTES)
+		fputs("</details>\n", out);
 }
 
 void report_print_html(FILE *out, const struct result *result, size_t top)
@@ -175,6 +204,7 @@ void report_print_html(FILE *out, const struct result *result, size_t top)
 	size_t table_length = top ? MIN(top, MAX_TABLE_LENGTH) : MAX_TABLE_LENGTH;
 
 	put_head(out, result);
+	put_notes(out, result);
 	put_findings(out, result, top);
 	if (report_has_data(result))
 		put_explorer(out, result, top);
@@ -185,6 +215,7 @@ void report_print_html(FILE *out, const struct result *result, size_t top)
 	for (size_t i = 0; !result->blocks->len && i < result->events->len; i++)
 		if (((const struct result_event *)result->events->pdata[i])->samples)
 			put_instructions(out, result, result->events->pdata[i], table_length);
-	put_notes(out, result);
+	if (result->branch_entries)
+		put_pairs(out, result);
 	html_end(out);
 }

@@ -8,6 +8,7 @@ const view = { ranking: null, rows: [], shown: 0, chosen: null, key: null, sign:
 const byId = id => document.getElementById(id);
 const grouped = value => value.toLocaleString("en-US");
 const text = index => data.strings[index] ?? "";
+const fileName = item => text(item.object).split("/").at(-1);
 
 function element(tag, className, ...children) {
 	const node = document.createElement(tag);
@@ -48,7 +49,7 @@ function columnsOf(ranking) {
 
 	return [
 		number("#", item => item.rank),
-		words("Function", item => text(item.function) || text(item.object), "name"),
+		words("Function", item => text(item.function) || fileName(item), "name"),
 		words("Source", item => text(item.source), "name faint"),
 		words("Offsets", item => item.range, "code"),
 		ranking.items.some(item => item.group !== null) &&
@@ -81,8 +82,10 @@ function showMoreRows() {
 }
 
 function searchText(item) {
+	const causes = item.spikes.filter(spike => spike.cost >= NOTABLE).map(spike => spike.label);
+
 	item.words ??= [text(item.function), text(item.source), text(item.object), text(item.group),
-		item.range, ...item.spikes.map(spike => spike.label)].join(" ").toLowerCase();
+		item.range, ...causes].join(" ").toLowerCase();
 	return item.words;
 }
 
@@ -119,46 +122,43 @@ function showRanking(ranking) {
 	showRows();
 }
 
-function card(title, ...content) {
-	return element("div", "card", element("h3", "", title), element("div", "wide", ...content));
-}
-
 function evidenceCard([title, columns, leftAligned, cells]) {
 	const table = element("table");
 
 	for (let at = 0; at < cells.length; at += columns)
 		table.append(element("tr", "", ...cells.slice(at, at + columns).map((cell, i) =>
 			element(at ? "td" : "th", leftAligned >> i & 1 ? "" : "number", text(cell)))));
-	return card(text(title), table);
+	return element("div", "card wide", element("h3", "", text(title)), table);
 }
 
 function placeRow(code, place, source) {
 	const cell = element("td", "code", element("span", "faint", `${text(place)}  `), text(source));
 
-	cell.colSpan = 2;
-	return element("tr", "place", ...code.events.map(() => element("td")), cell);
+	cell.colSpan = 3 + code.events.length;
+	return element("tr", "place", cell);
 }
 
 function codeCard(code) {
+	const title = element("th", "title", text(code.title));
 	const headings = code.events.map(([name, samples]) =>
-		element("th", "number", text(name), element("small", "", `${grouped(samples)} samples`)));
+		element("th", "number", text(name), element("small", "", `of ${grouped(samples)}`)));
 	const table = element("table", "listing",
-		element("tr", "", ...headings, element("th", "", "Offset"), element("th", "rest")));
+		element("tr", "", title, ...headings, element("th", "rest")));
 	let previous = null;
 
+	title.colSpan = 2;
 	for (const [offset, instruction, place, source, guilt, ...samples] of code.lines) {
-		const cell = element("td", "code", text(instruction));
+		const cell = element("td", "code instruction", text(instruction));
 
 		if (place !== null && place !== previous)
 			table.append(placeRow(code, place, source));
 		previous = place;
 		if (guilt !== null)
 			cell.append(element("span", "guilt", text(guilt)));
-		table.append(element("tr", guilt !== null && "guilty",
-			...samples.map((count, i) => shareCell(count / code.events[i][1])),
-			element("td", "code faint", offset), cell));
+		table.append(element("tr", guilt !== null && "guilty", element("td", "code faint", offset),
+			cell, ...samples.map((count, i) => shareCell(count / code.events[i][1])), element("td")));
 	}
-	return card(text(code.title), table);
+	return element("div", "card wide", table);
 }
 
 function describe(item) {
@@ -167,7 +167,7 @@ function describe(item) {
 
 	if (item.saturated)
 		parts.push(`${grouped(item.saturated)} more of 65,535 cycles or over, not charted`);
-	return [item.range, text(item.source), text(item.group), text(item.object), ...parts]
+	return [item.range, text(item.source), text(item.group), fileName(item), ...parts]
 		.filter(Boolean).join(" \u00b7 ");
 }
 
@@ -208,6 +208,8 @@ function followLink() {
 	byId("search").value = "";
 	showRanking(first);
 	choose(first.items[rank - 1] ?? first.items[0]);
+	if (location.hash)
+		byId("details").scrollIntoView({ block: "nearest" });
 }
 
 for (const ranking of data.rankings) {

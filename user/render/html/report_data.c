@@ -107,21 +107,20 @@ static json_t *evidence_of(struct data_writer *writer, const struct block *block
 
 /* [offset, instruction, place, source, guilt, samples of each event...] */
 static json_t *line_of(struct data_writer *writer, const struct listing *listing,
-		       const struct listing_line *line, const struct block *block)
+		       const struct listing_line *line)
 {
 	json_t *row =
 		json_pack("[ooooo]", json_sprintf("%#" PRIx64, line->insn.offset),
 			  shared_and_freed(writer, line_text(line)),
 			  shared_and_freed(writer, line_place(line)), shared(writer, line->source),
-			  shared_and_freed(writer, block ? line_guilt(line, block) : NULL));
+			  shared_and_freed(writer, line_guilt(listing, line)));
 
 	for (unsigned int i = 0; i < listing->nr_events; i++)
 		json_array_append_new(row, json_integer(line->samples[i]));
 	return row;
 }
 
-static json_t *code_of(struct data_writer *writer, const struct listing *listing,
-		       const struct block *block)
+static json_t *code_of(struct data_writer *writer, const struct listing *listing)
 {
 	json_t *events = json_array(), *lines = json_array();
 
@@ -134,14 +133,13 @@ static json_t *code_of(struct data_writer *writer, const struct listing *listing
 	for (size_t i = 0; i < listing->lines->len; i++) {
 		const struct listing_line *line = listing_line(listing, i);
 
-		json_array_append_new(lines, line_of(writer, listing, line, block));
+		json_array_append_new(lines, line_of(writer, listing, line));
 	}
 	return json_pack("{so so so}", "title", shared_and_freed(writer, listing_counts(listing)),
 			 "events", events, "lines", lines);
 }
 
-static json_t *code_if_any(struct data_writer *writer, const struct site *site,
-			   const struct block *block)
+static json_t *code_if_any(struct data_writer *writer, const struct site *site)
 {
 	struct listing *listing;
 	json_t *code;
@@ -149,7 +147,7 @@ static json_t *code_if_any(struct data_writer *writer, const struct site *site,
 	if (site->end - site->start > MAX_LISTED_BYTES)
 		return json_null();
 	listing = listing_new(writer->lister, site);
-	code = listing->lines->len ? code_of(writer, listing, block) : json_null();
+	code = listing->lines->len ? code_of(writer, listing) : json_null();
 	listing_free(listing);
 	return code;
 }
@@ -189,7 +187,7 @@ static void put_item(struct data_writer *writer, struct item item)
 		shared_and_freed(writer, group_of(&item)), "range", range, "spikes",
 		item.block ? spikes_of(item.block) : json_array(), "tables",
 		item.block ? evidence_of(writer, item.block) : json_array(), "code",
-		code_if_any(writer, site, item.block), "saturated",
+		code_if_any(writer, site), "saturated",
 		(json_int_t)(item.block ? item.block->saturated : 0));
 
 	histogram_to_json(object, item.cycles, "cycles");

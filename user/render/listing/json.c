@@ -11,7 +11,7 @@ static json_t *json_offset(uint64_t offset)
 
 static json_t *line_to_json(const struct listing *listing, const struct listing_line *line)
 {
-	g_autofree char *guilt = listing_guilt(listing, line), *text = line_text(line);
+	g_autofree char *guilt = line_guilt(listing, line), *text = line_text(line);
 	json_t *frames = json_array(), *samples = json_array(), *shares = json_array();
 
 	for (const struct source_frame *at = line->frames; at < line->frames + line->nr_frames;

@@ -12,17 +12,32 @@
 
 static void print_block(FILE *out, const struct block *block)
 {
-	fprintf(out, "  block %#" PRIx64 "-%#" PRIx64 ": %" PRIu64 " trips, mean %.2f cycles",
-		block->site.start, block->site.end, block->cycles.count,
-		histogram_mean(&block->cycles));
-	for (unsigned int i = 1; i < block->nr_spikes; i++) {
-		g_autofree char *label = spike_label(&block->spikes[i]);
+	fprintf(out, "  block %#" PRIx64 "-%#" PRIx64 ": %s trip%s, mean %.2f cycles",
+		block->site.start, block->site.end, COUNT(block->cycles.count),
+		PLURAL(block->cycles.count), histogram_mean(&block->cycles));
+	for (const struct spike *at = block->spikes; at < block->spikes + block->nr_spikes; at++) {
+		g_autofree char *label = spike_label(at);
 
-		if (block->spikes[i].cause != CAUSE_UNEXPLAINED)
-			fprintf(out, "; %s in %.1f%%", label,
-				100 * block->spikes[i].occurrence.value);
+		if (at->cause < NR_SLOW_CAUSES && at->cost.value >= NOTABLE_SHARE)
+			fprintf(out, "; %s in %s", label, SHARE(at->occurrence.value, 1));
 	}
 	fputc('\n', out);
+}
+
+static void print_blocks(FILE *out, const struct listing *listing)
+{
+	size_t shown = 0;
+
+	for (; shown < MIN(listing->blocks->len, MAX_BLOCKS_SHOWN); shown++) {
+		const struct block *block = listing->blocks->pdata[shown];
+
+		if (block->cycles.sum < NOTABLE_SHARE * listing->cycles)
+			break;
+		print_block(out, block);
+	}
+	if (shown < listing->blocks->len)
+		fprintf(out, "  and %zu cheaper block%s\n", listing->blocks->len - shown,
+			PLURAL(listing->blocks->len - shown));
 }
 
 static void print_title(FILE *out, const struct listing *listing, bool colour)
@@ -43,36 +58,31 @@ static void print_title(FILE *out, const struct listing *listing, bool colour)
 		put_terminal(out, site->core);
 	}
 	fprintf(out, "\n  %s\n", counts);
-	for (size_t i = 0; i < MIN(listing->blocks->len, MAX_BLOCKS_SHOWN); i++)
-		print_block(out, listing->blocks->pdata[i]);
-	if (listing->blocks->len > MAX_BLOCKS_SHOWN)
-		fprintf(out, "  and %u cheaper blocks\n", listing->blocks->len - MAX_BLOCKS_SHOWN);
+	print_blocks(out, listing);
 }
 
-/* Returns the width of the columns of figures. */
-static int print_headings(FILE *out, const struct listing *listing)
+static void print_headings(FILE *out, const struct listing *listing)
 {
-	int width = 0;
+	bool trips = listing->blocks->len > 1;
 
 	for (unsigned int i = 0; i < listing->nr_events; i++) {
-		fprintf(out, "  [%u] share of the %" PRIu64 " samples of ", i + 1,
-			listing->samples[i]);
+		fprintf(out, "  [%u] ", i + 1);
 		put_terminal(out, listing->events[i]->event.name);
-		fprintf(out, " here, which are %.1f%% of all\n",
-			100.0 * listing->samples[i] / listing->events[i]->samples);
+		fprintf(out, ": %s sample%s here, %s of all\n", COUNT(listing->samples[i]),
+			PLURAL(listing->samples[i]),
+			SHARE(listing->samples[i], listing->events[i]->samples));
 	}
 	fputc('\n', out);
 	for (unsigned int i = 0; i < listing->nr_events; i++)
-		width += fprintf(out, "%*s[%u]", SHARE_WIDTH - 2, "", i + 1);
-	if (listing->blocks->len)
-		width += fprintf(out, " %9s", "trips");
-	fputs(width ? "\n" : "", out);
-	return width;
+		fprintf(out, "%*s[%u]", SHARE_WIDTH - 3, "", i + 1);
+	if (trips)
+		fprintf(out, " %10s", "trips");
+	fputs(trips || listing->nr_events ? "\n" : "", out);
 }
 
-static void print_place(FILE *out, const char *place, const char *source, int indent, bool colour)
+static void print_place(FILE *out, const char *place, const char *source, bool colour)
 {
-	fprintf(out, "%*s  %s", indent, "", ink(colour, INK_FAINT));
+	fprintf(out, "  %s", ink(colour, INK_FAINT));
 	put_terminal(out, place);
 	if (source) {
 		fputs(":  ", out);
@@ -84,20 +94,17 @@ static void print_place(FILE *out, const char *place, const char *source, int in
 static void print_line(FILE *out, const struct listing *listing, const struct listing_line *line,
 		       bool colour)
 {
-	g_autofree char *guilt = listing_guilt(listing, line), *text = line_text(line);
+	g_autofree char *guilt = line_guilt(listing, line), *text = line_text(line);
 
 	for (unsigned int i = 0; i < listing->nr_events; i++) {
 		double share = (double)line->samples[i] / listing->samples[i];
 		bool hot = colour && share >= HOT_SHARE;
 
-		if (share)
-			fprintf(out, "%s%*.2f%%%s", ink(hot, INK_COST), SHARE_WIDTH, 100 * share,
-				ink(hot, INK_PLAIN));
-		else
-			fprintf(out, "%*s", SHARE_WIDTH + 1, "");
+		fprintf(out, "%s%*s%s", ink(hot, INK_COST), SHARE_WIDTH,
+			share ? SHARE(share, 1) : "", ink(hot, INK_PLAIN));
 	}
-	if (listing->blocks->len)
-		fprintf(out, " %9.0" PRIu64, line->trips);
+	if (listing->blocks->len > 1)
+		fprintf(out, " %10s", line->trips ? COUNT(line->trips) : "");
 	fprintf(out, "    %#" PRIx64 "  ", line->insn.offset);
 	put_terminal(out, text);
 	if (guilt)
@@ -109,16 +116,15 @@ static void print_line(FILE *out, const struct listing *listing, const struct li
 static void listing_print(FILE *out, const struct listing *listing, bool colour)
 {
 	g_autofree char *previous = NULL;
-	int indent;
 
 	print_title(out, listing, colour);
-	indent = print_headings(out, listing);
+	print_headings(out, listing);
 	for (size_t i = 0; i < listing->lines->len; i++) {
 		const struct listing_line *line = listing_line(listing, i);
 		char *place = line_place(line);
 
 		if (place && g_strcmp0(place, previous))
-			print_place(out, place, line->source, indent, colour);
+			print_place(out, place, line->source, colour);
 		g_free(previous);
 		previous = place;
 		print_line(out, listing, line, colour);

@@ -39,33 +39,32 @@ char *line_text(const struct listing_line *line)
 			      g_strdup(line->insn.text);
 }
 
-static void add_guilt(GString *labels, const struct listing_line *line, const struct block *block)
+/* CAUSE_BITs of the spikes that the instruction is guilty of, and that cost @least cycles. */
+static unsigned int guilt_in(const struct listing_line *line, const struct block *block,
+			     double least)
 {
-	for (const struct spike *at = block->spikes; at < block->spikes + block->nr_spikes; at++) {
-		g_autofree char *label = NULL;
+	unsigned int causes = 0;
 
-		if (!at->culprit || at->culprit != line->insn.offset)
-			continue;
-		label = spike_label(at);
-		if (!strstr(labels->str, label))
-			g_string_append_printf(labels, "%s%s", labels->len ? ", " : "", label);
-	}
+	for (const struct spike *at = block->spikes; at < block->spikes + block->nr_spikes; at++)
+		if (at->culprit && at->culprit == line->insn.offset && at->mass.sum >= least)
+			causes |= CAUSE_BIT(at->cause);
+	return causes;
 }
 
-char *line_guilt(const struct listing_line *line, const struct block *block)
+char *line_guilt(const struct listing *listing, const struct listing_line *line)
 {
 	GString *labels = g_string_new(NULL);
-
-	add_guilt(labels, line, block);
-	return g_string_free(labels, !labels->len);
-}
-
-char *listing_guilt(const struct listing *listing, const struct listing_line *line)
-{
-	GString *labels = g_string_new(NULL);
+	unsigned int causes = 0;
 
 	for (size_t i = 0; i < listing->blocks->len; i++)
-		add_guilt(labels, line, listing->blocks->pdata[i]);
+		causes |=
+			guilt_in(line, listing->blocks->pdata[i], NOTABLE_SHARE * listing->cycles);
+	for (enum cause cause = 0; cause < NR_SLOW_CAUSES; cause++) {
+		g_autofree char *label = spike_label(&(struct spike){ .cause = cause });
+
+		if (causes & CAUSE_BIT(cause))
+			g_string_append_printf(labels, "%s%s", labels->len ? ", " : "", label);
+	}
 	return g_string_free(labels, !labels->len);
 }
 
