@@ -6,15 +6,17 @@ UNIT_SUPPORT := $(filter-out %_test.c,$(wildcard tests/unit/*.c))
 SELFTEST_FOLDER := $(B)/lib/pmuscope/selftests
 SELFTESTS := $(patsubst tests/selftests/%.c,$(SELFTEST_FOLDER)/%,$(wildcard tests/selftests/*.c))
 SELFTEST_SUPPORT := $(patsubst %,$(B)/obj/%.o,$(wildcard tests/selftests/*/*.[cS]))
+STRESS_TESTS := $(patsubst %.c,$(B)/%,$(wildcard tests/stress/*.c))
+STRESS_SUPPORT := $(SELFTEST_SUPPORT) $(patsubst %,$(B)/obj/%.o,$(wildcard tests/stress/*/*.c))
 WORKLOADS := $(addprefix $(B)/,$(basename $(wildcard tests/workloads/*.[cS])))
 TEST_TOOLS := $(patsubst %.c,$(B)/%,$(wildcard tests/tools/*.c))
 TEST_MODULES := $(patsubst %/Kbuild,%,$(wildcard tests/modules/*/Kbuild))
 
 .PHONY: selftests test-programs test test-all test-debug $(TEST_MODULES)
-.SECONDARY: $(SELFTEST_SUPPORT)
+.SECONDARY: $(STRESS_SUPPORT)
 all: selftests
 selftests: $(SELFTESTS)
-test-programs: $(UNIT_TESTS) $(SELFTESTS) $(WORKLOADS) $(TEST_TOOLS) $(TEST_MODULES)
+test-programs: $(UNIT_TESTS) $(SELFTESTS) $(STRESS_TESTS) $(WORKLOADS) $(TEST_TOOLS) $(TEST_MODULES)
 
 # T names the tests to run, by source file; all of them without it.
 test: all test-programs
@@ -25,7 +27,7 @@ test-all: all test-programs
 
 test-debug:
 	$(MAKE) all test-programs KERNELS="debug rt"
-	@tests/run.sh --kernel $(B)/kernels/debug --kernel rt $(or $(T),tests/selftests/*.c)
+	@tests/run.sh --kernel $(B)/kernels/debug --kernel rt $(or $(T),tests/selftests/*.c tests/stress/*.c)
 
 $(B)/kernels/debug/release:
 	scripts/build-debug-kernel $(B)/kernels
@@ -33,9 +35,13 @@ $(B)/kernels/debug/release:
 $(TEST_MODULES): kernels
 	$(call build_module,$@,$(B)/$@)
 
-$(B)/obj/tests/selftests/%.o: tests/selftests/%
+$(STRESS_SUPPORT): $(B)/obj/%.o: %
 	@mkdir -p $(@D)
 	$(COMPILE) $(USER_CFLAGS) -c $< -o $@
+
+$(B)/tests/stress/%: tests/stress/%.c $(STRESS_SUPPORT)
+	@mkdir -p $(@D)
+	$(COMPILE) -Iinclude $(LDFLAGS) $< $(STRESS_SUPPORT) -o $@
 
 $(SELFTEST_FOLDER)/%: tests/selftests/%.c $(SELFTEST_SUPPORT) $(B)/lib/libpmuscope.a
 	@mkdir -p $(@D) $(B)/obj/tests/selftests
@@ -65,5 +71,5 @@ $(B)/tests/tools/%: tests/tools/%.c $(CORE)
 
 include tests/fuzz/fuzz.mk
 
--include $(UNIT_TESTS:=.d) $(WORKLOADS:=.d) $(SELFTEST_SUPPORT:.o=.d) \
+-include $(UNIT_TESTS:=.d) $(WORKLOADS:=.d) $(STRESS_TESTS:=.d) $(STRESS_SUPPORT:.o=.d) \
 	$(wildcard $(B)/obj/tests/selftests/*.d)

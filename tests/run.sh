@@ -3,7 +3,7 @@
 # Usage: run.sh [--all] [--kernel KERNEL]... [SOURCE]...
 #
 # Runs the tests with the given source files, or all of them; docs/testing.md explains the kinds.
-# --all adds the "lab-all:" machines. --kernel replaces each machine's kernel.
+# --all adds the "lab-all:" machines and sets LONG_TESTS. --kernel replaces each machine's kernel.
 set -uo pipefail
 shopt -s nullglob
 cd "$(dirname "$0")/.." || exit
@@ -115,19 +115,19 @@ stop_tree() {
 
 while [[ ${1:-} = --* ]]; do
 	case $1 in
-	--all) machine_keys='lab|lab-all' ;;
+	--all) machine_keys='lab|lab-all' && export LONG_TESTS=1 ;;
 	--kernel) kernels+=("${2:?--kernel needs a value}") && shift ;;
 	*) echo "usage: run.sh [--all] [--kernel KERNEL]... [SOURCE]..." >&2 && exit 2 ;;
 	esac
 	shift
 done
-[ $# -gt 0 ] || set -- tests/{selftests/*.c,guest/*.sh,lab/*.sh,cli/*.sh,unit/*_test.c}
+[ $# -gt 0 ] || set -- tests/{selftests/*.c,stress/*.c,guest/*.sh,lab/*.sh,cli/*.sh,unit/*_test.c}
 
 host_tests=()
 for source; do
 	[ -f "$source" ] || { echo "run.sh: no test $source" >&2 && exit 2; }
 	case $source in
-	*tests/selftests/* | *tests/guest/*) plan_guest_test "$source" ;;
+	*tests/selftests/* | *tests/stress/* | *tests/guest/*) plan_guest_test "$source" ;;
 	*) host_tests+=("$source") ;;
 	esac
 done

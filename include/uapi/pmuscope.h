@@ -21,7 +21,7 @@
  *		request: FD, SET..., [PID], [CPUS], [FLAGS], [TICK_MS], [MAX_PMI_RATE],
  *			 [CHUNK_SIZE, CHUNKS, [WAKEUP_CHUNKS]] (these if any counter samples)
  *		errors:  ENODEV no usable PMU; EBUSY it has another owner; EOPNOTSUPP this CPU or
- *			 kernel cannot; EPERM not allowed; ESRCH no such process; EINVAL
+ *			 kernel cannot; EPERM not allowed; ESRCH no such process; EINVAL, ERANGE
  * START, PAUSE, RESUME, STOP
  *		request: FD
  *		When PAUSE or STOP returns, every record taken so far is in the rings.

@@ -31,19 +31,19 @@ static void test_refusals(void)
 
 	check_equal(attempt(&sound), 0, "the request that the next ones spoil is sound");
 	REFUSED(EOPNOTSUPP, "a missing counter", counter->index = 31);
-	REFUSED(EINVAL, "a counter past the last bit", counter->index = 64);
+	REFUSED(ERANGE, "a counter past the last bit", counter->index = 64);
 	REFUSED(EINVAL, "a counter named twice",
 		(set->counters[1] = *counter, set->nr_counters = 2));
 	REFUSED(EINVAL, "the pin-control bit", counter->select |= 1ULL << 19);
 	REFUSED(EINVAL, "a reserved bit", counter->select |= 1ULL << 63);
-	REFUSED(EINVAL, "no ring", counter->select = EVENT_INSTRUCTIONS);
+	REFUSED(EINVAL, "neither user nor kernel mode", counter->select = EVENT_INSTRUCTIONS);
 	REFUSED(EINVAL, "an event code on a fixed counter", counter->index = PMUSCOPE_FIXED(0));
 	REFUSED(EINVAL, "a period of 1", counter->period = 1);
 	REFUSED(EINVAL, "a period of 2^31", counter->period = 1U << 31);
 	REFUSED(EINVAL, "dither as large as the period", counter->dither = counter->period);
 	REFUSED(EINVAL, "memory records without PEBS", set->groups = PMUSCOPE_GROUP_MEMORY);
 	REFUSED(EINVAL, "an unknown group", set->groups = 1 << 4);
-	REFUSED(EINVAL, "an unknown mode", set->mode = 3);
+	REFUSED(ERANGE, "an unknown mode", set->mode = 3);
 	REFUSED(cap(OFFCORE_0_BITS) ? EINVAL : EOPNOTSUPP, "reserved off-core bits",
 		(counter->extra = PMUSCOPE_EXTRA_OFFCORE_0, counter->extra_value = UINT64_MAX));
 	REFUSED(EINVAL, "a chunk that is not whole pages", request.chunk_size = 10000);

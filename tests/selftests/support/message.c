@@ -10,6 +10,9 @@
 #include "tap.h"
 
 char refusal[128];
+struct around around_send;
+
+static struct message family;
 
 static void *end_of(const struct message *message)
 {
@@ -83,10 +86,10 @@ void nest_end(struct message *message, struct nlattr *nest)
 	nest->nla_len = (char *)end_of(message) - (char *)nest;
 }
 
-static void begin(struct message *message, int family, int command)
+static void begin(struct message *message, int type, int command)
 {
 	message->header = (struct nlmsghdr){ .nlmsg_len = NLMSG_LENGTH(GENL_HDRLEN),
-					     .nlmsg_type = family,
+					     .nlmsg_type = type,
 					     .nlmsg_flags = NLM_F_REQUEST | NLM_F_ACK };
 	message->generic = (struct genlmsghdr){ .cmd = command, .version = PMUSCOPE_GENL_VERSION };
 }
@@ -107,11 +110,19 @@ int transact(struct message *message)
 	static struct message answer;
 	const struct nlmsgerr *ack = NLMSG_DATA(&answer.header);
 	const struct nlattr *text;
-	int fd = open_socket();
+	int fd = open_socket(), sent;
 
-	require(send(fd, message, message->header.nlmsg_len, 0) > 0, "send a request");
+	if (around_send.before)
+		around_send.before();
+	sent = send(fd, message, message->header.nlmsg_len, 0);
+	if (around_send.after)
+		around_send.after();
+	/* The kernel has answered by now, unless it ran out of memory. */
 	for (;;) {
-		require(recv(fd, &answer, sizeof(answer), 0) > 0, "receive a reply");
+		if (sent < 0 || recv(fd, &answer, sizeof(answer), MSG_DONTWAIT) <= 0) {
+			close(fd);
+			return -ENOBUFS;
+		}
 		if (answer.header.nlmsg_type == NLMSG_ERROR)
 			break;
 		memcpy(message, &answer, answer.header.nlmsg_len);
@@ -124,8 +135,6 @@ int transact(struct message *message)
 
 static const struct message *describe_family(void)
 {
-	static struct message family;
-
 	if (family.header.nlmsg_len)
 		return &family;
 	begin(&family, GENL_ID_CTRL, CTRL_CMD_GETFAMILY);
@@ -133,6 +142,11 @@ static const struct message *describe_family(void)
 	errno = -transact(&family);
 	require(!errno, "find the pmuscope module");
 	return &family;
+}
+
+void forget_family(void)
+{
+	family.header.nlmsg_len = 0;
 }
 
 void message_begin(struct message *message, enum pmuscope_command command)

@@ -18,6 +18,14 @@ struct message {
 /* The extended ACK of the last refusal. */
 extern char refusal[128];
 
+/* Called on either side of the system call in which the module does its work. */
+extern struct around {
+	void (*before)(void), (*after)(void);
+} around_send;
+
+/* The module has been loaded anew, under another number. */
+void forget_family(void);
+
 void message_begin(struct message *message, enum pmuscope_command command);
 struct nlattr *put(struct message *message, int type, const void *data, size_t size);
 void put_u32(struct message *message, int type, uint32_t value);

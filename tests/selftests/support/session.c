@@ -49,25 +49,33 @@ int open_device(void)
 	return fd;
 }
 
-int submit(int fd, enum pmuscope_command command, const struct request *request)
+void compose(struct message *message, int fd, enum pmuscope_command command,
+	     const struct request *request)
 {
-	struct message message;
 	cpu_set_t cpus;
 
 	CPU_ZERO(&cpus);
 	CPU_SET(home_cpu, &cpus);
-	message_begin(&message, command);
-	put_u32(&message, PMUSCOPE_A_FD, fd);
+	message_begin(message, command);
+	put_u32(message, PMUSCOPE_A_FD, fd);
+	put_u32(message, PMUSCOPE_A_CPU, home_cpu);
 	if (!request->all_cpus)
-		put(&message, PMUSCOPE_A_CPUS, &cpus, sizeof(cpus));
-	put_unless_zero(&message, PMUSCOPE_A_PID, request->pid);
-	put_unless_zero(&message, PMUSCOPE_A_FLAGS, request->flags);
-	put_unless_zero(&message, PMUSCOPE_A_TICK_MS, request->tick_ms);
-	put_unless_zero(&message, PMUSCOPE_A_MAX_PMI_RATE, request->max_pmi_rate);
-	put_u32(&message, PMUSCOPE_A_CHUNK_SIZE, request->chunk_size ?: 64 << 10);
-	put_u32(&message, PMUSCOPE_A_CHUNKS, request->chunks ?: 32);
+		put(message, PMUSCOPE_A_CPUS, &cpus, sizeof(cpus));
+	put_unless_zero(message, PMUSCOPE_A_PID, request->pid);
+	put_unless_zero(message, PMUSCOPE_A_FLAGS, request->flags);
+	put_unless_zero(message, PMUSCOPE_A_TICK_MS, request->tick_ms);
+	put_unless_zero(message, PMUSCOPE_A_MAX_PMI_RATE, request->max_pmi_rate);
+	put_u32(message, PMUSCOPE_A_CHUNK_SIZE, request->chunk_size ?: 64 << 10);
+	put_u32(message, PMUSCOPE_A_CHUNKS, request->chunks ?: 32);
 	for (unsigned int i = 0; i < (request->nr_sets ?: 1); i++)
-		put_set(&message, &request->sets[i]);
+		put_set(message, &request->sets[i]);
+}
+
+int submit(int fd, enum pmuscope_command command, const struct request *request)
+{
+	struct message message;
+
+	compose(&message, fd, command, request);
 	return transact(&message);
 }
 

@@ -41,7 +41,10 @@ struct reading {
 };
 
 int open_device(void);
-/* These return 0 or -errno. @command is CONFIGURE or RETUNE. */
+/* @command is CONFIGURE, RETUNE or PLAN. */
+void compose(struct message *message, int fd, enum pmuscope_command command,
+	     const struct request *request);
+/* These return 0 or -errno. */
 int submit(int fd, enum pmuscope_command command, const struct request *request);
 int order(int fd, enum pmuscope_command command);
 /* What CONFIGURE, and then START, say to @request on a file of its own. */

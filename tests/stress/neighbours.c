@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0
+// lab: --smp 2
+// lab: --smp 2 --kernel 6.12
+// lab: --cpu arrowlake --smp 2 --kernel 6.12
+// lab-all: --cpu skylake --smp 4 --kernel 6.12
+// lab-all: --cpu alderlake --smp 4
+/* Sharing a machine with perf, the watchdog, KVM, other NMIs, hotplug and suspend. */
+#include <poll.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "support/aftermath.h"
+#include "support/system.h"
+
+#define WATCHDOG  "/proc/sys/kernel/nmi_watchdog"
+#define BYSTANDER "/sys/module/bystander/parameters/"
+
+static bool samples_on(int fd, int cpu)
+{
+	struct ring ring = map_ring(fd, cpu);
+	int home = home_cpu;
+	uint64_t before;
+
+	pin(cpu);
+	read_session(fd);
+	ring.position = ring.tail->tail;
+	drain(&ring, NULL, NULL);
+	before = ring.records;
+	spin(1000);
+	read_session(fd);
+	drain(&ring, NULL, NULL);
+	pin(home);
+	unmap_ring(&ring);
+	return ring.records >= before + 10;
+}
+
+/* Either the newcomer is kept out and we go on, or we stand down and say why. */
+static void check_contest(int fd, bool newcomer_won, const char *newcomer)
+{
+	struct pollfd ended = { .fd = fd, .events = 0 };
+
+	if (!newcomer_won) {
+		check(samples_on(fd, home_cpu), "%s is kept out of a session", newcomer);
+		return;
+	}
+	spin(1000);
+	poll(&ended, 1, 10000);
+	check_equal(read_session(fd).end_reason, PMUSCOPE_END_TAKEOVER,
+		    "%s cannot be kept out, and ends the session", newcomer);
+}
+
+static void test_perf(void)
+{
+	struct request request = busy_request();
+	int event = perf_open(), fd;
+
+	check_equal(attempt(&request), -EBUSY, "no session while perf has an event");
+	close(event);
+	check_recovery("the refusal");
+
+	fd = start_session(&request);
+	spin(1000);
+	event = perf_open();
+	/* Closing it at once leaves DS_AREA at 0, under any PEBS that is still on. */
+	if (event >= 0)
+		close(event);
+	check_contest(fd, event >= 0, "perf");
+	close(fd);
+	check_recovery("that");
+}
+
+static void test_watchdog(void)
+{
+	struct request request = busy_request();
+	int fd;
+
+	if (!write_file(WATCHDOG, "1")) {
+		skip("the watchdog", "this kernel has none");
+		return;
+	}
+	check_equal(attempt(&request), -EBUSY, "no session while the watchdog runs");
+	write_file(WATCHDOG, "0");
+	fd = start_session(&request);
+	write_file(WATCHDOG, "1");
+	check_contest(fd, poll(&(struct pollfd){ .fd = fd }, 1, 500) > 0, "the watchdog");
+	close(fd);
+	write_file(WATCHDOG, "0");
+	write_file(WATCHDOG, "1");
+	check(cap(ENABLED_COUNTERS), "the watchdog starts again afterwards");
+	write_file(WATCHDOG, "0");
+	check_recovery("that");
+}
+
+static void test_guest(bool kvm_first)
+{
+	struct request request = sampling_self(PMUSCOPE_MODE_PEBS, EVENT_INSTRUCTIONS, 5003);
+	const char *when = kvm_first ? "before" : "during";
+	int fd;
+
+	request.tick_ms = 20;
+	if (kvm_first)
+		load_bystander();
+	fd = start_session(&request);
+	if (!kvm_first)
+		load_bystander();
+	check_equal(read_number(BYSTANDER "guest"), 1,
+		    "PEBS goes off for a guest, with KVM loaded %s the session", when);
+	check_equal(read_session(fd).stats.losses[PMUSCOPE_LOSS_GUEST], 1, "which is reported");
+	usleep(50000);
+	check(samples_on(fd, home_cpu), "and sampling resumes");
+	unload_bystander();
+	close(fd);
+}
+
+static void test_foreign_nmis(void)
+{
+	struct request request = busy_request();
+	int fd;
+
+	load_bystander();
+	fd = start_session(&request);
+	/* An NMI that coincides with a PMI is merged with it, on silicon too. */
+	for (int i = 0; i < 40; i++) {
+		spin(77);
+		send_foreign_nmi();
+		getppid();
+	}
+	check_range(read_number(BYSTANDER "nmis"), 36, 40,
+		    "foreign NMIs are passed on while sampling");
+	must(fd, PMUSCOPE_CMD_PAUSE);
+	write_file(BYSTANDER "nmis", "0");
+	send_foreign_nmi();
+	usleep(10000);
+	check_equal(read_number(BYSTANDER "nmis"), 1, "and while paused");
+	close(fd);
+	unload_bystander();
+	check_aftermath("them");
+}
+
+static void set_online(int cpu, bool online)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/online", cpu);
+	require(write_file(path, online ? "1" : "0"), path);
+}
+
+static void test_hotplug(void)
+{
+	struct request request = busy_request();
+	int other = next_cpu(home_cpu), sampled = 0, count = rounds(2, 30), fd;
+
+	set_online(other, false);
+	fd = start_session(&request);
+	for (int i = 0; i < count; i++) {
+		set_online(other, true);
+		sampled += samples_on(fd, other);
+		set_online(other, false);
+	}
+	check_equal(sampled, count, "a CPU samples each time that it comes online");
+	close(fd);
+	set_online(other, true);
+	check_recovery("hotplug");
+}
+
+/* Everything of a suspend but the sleep itself, which would need the host to wake us. */
+static void test_suspend(void)
+{
+	struct request request = busy_request();
+	int fd;
+
+	write_file("/sys/module/suspend/parameters/pm_test_delay", "0");
+	if (!write_file("/sys/power/mem_sleep", "deep") ||
+	    !write_file("/sys/power/pm_test", "core")) {
+		skip("suspend", "this kernel cannot rehearse one");
+		return;
+	}
+	fd = start_session(&request);
+	check(write_file("/sys/power/state", "mem"), "the machine suspends during a session");
+	write_file("/sys/power/pm_test", "none");
+	check(samples_on(fd, home_cpu) && samples_on(fd, next_cpu(home_cpu)),
+	      "which then goes on sampling");
+	close(fd);
+	check_recovery("that");
+}
+
+int main(void)
+{
+	need_lab();
+	remember_machine();
+	test_foreign_nmis();
+	test_guest(true);
+	test_guest(false);
+	check_aftermath("guests");
+	test_perf();
+	test_watchdog();
+	test_hotplug();
+	test_suspend();
+	finish();
+}

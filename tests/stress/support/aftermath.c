@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "aftermath.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "system.h"
+
+#define MAX_CPUS   4
+#define PERF_TRIPS 1000
+#define ABSENT	   UINT64_MAX
+
+static const struct {
+	uint32_t first, count;
+} ranges[] = {
+	{ 0xc1, 8 },   /* counters */
+	{ 0x186, 8 },  /* selects */
+	{ 0x1a6, 2 },  /* off-core */
+	{ 0x1c8, 1 },  /* LBR_SELECT */
+	{ 0x1d9, 1 },  /* DEBUGCTL */
+	{ 0x309, 3 },  /* fixed counters */
+	{ 0x38d, 3 },  /* FIXED_CTR_CTRL, GLOBAL_STATUS, GLOBAL_CTRL */
+	{ 0x3f1, 2 },  /* PEBS_ENABLE, PEBS_DATA_CFG */
+	{ 0x3f6, 2 },  /* load latency, front end */
+	{ 0x600, 1 },  /* DS_AREA */
+	{ 0x14ce, 2 }, /* LBR_CTL, LBR_DEPTH */
+};
+
+static uint64_t remembered[MAX_CPUS][ARRAY_SIZE(ranges)][8];
+
+/* Returns whether any differed from what was remembered. */
+static bool reread_cpu(int cpu, bool quiet)
+{
+	bool changed = false;
+	char path[32];
+	int fd;
+
+	snprintf(path, sizeof(path), "/dev/cpu/%d/msr", cpu);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	require(fd >= 0, path);
+	for (size_t range = 0; range < ARRAY_SIZE(ranges); range++)
+		for (uint32_t i = 0; i < ranges[range].count; i++) {
+			uint64_t value = ABSENT, *old = &remembered[cpu][range][i];
+
+			if (pread(fd, &value, sizeof(value), ranges[range].first + i) < 0)
+				value = ABSENT;
+			if (value != *old && !quiet)
+				note("CPU %d, MSR %#x: %#lx became %#lx", cpu,
+				     ranges[range].first + i, *old, value);
+			changed |= value != *old;
+			*old = value;
+		}
+	close(fd);
+	return changed;
+}
+
+static bool reread_registers(bool quiet)
+{
+	bool changed = false;
+
+	for (int cpu = next_cpu(-1); cpu >= 0; cpu = next_cpu(cpu))
+		changed |= reread_cpu(cpu, quiet);
+	return changed;
+}
+
+/* Rings and the like, which vmallocinfo lists by the function that asked for them. */
+static int count_allocations(void)
+{
+	FILE *list = fopen("/proc/vmallocinfo", "re");
+	char line[256];
+	int count = 0;
+
+	require(list, "open /proc/vmallocinfo");
+	while (fgets(line, sizeof(line), list))
+		count += !!strstr(line, "[pmuscope]");
+	fclose(list);
+	return count;
+}
+
+/* A killed task's files are closed a moment after it can be waited for. */
+static bool module_is_idle(void)
+{
+	for (int tries = 0; tries < 500; tries++) {
+		if (!read_number("/sys/module/pmuscope/refcnt") && !count_allocations())
+			return true;
+		usleep(10000);
+	}
+	note("the module is still in use, or holds %d allocations", count_allocations());
+	return false;
+}
+
+static bool perf_counts(void)
+{
+	uint64_t before = 0, after = 0;
+	int fd = perf_open();
+	bool right = fd >= 0 && read(fd, &before, sizeof(before)) > 0;
+
+	spin(PERF_TRIPS);
+	right = right && read(fd, &after, sizeof(after)) > 0 &&
+		after - before - (uint64_t)PERF_TRIPS * SPIN_INSTRUCTIONS < 100;
+	if (!right)
+		note("perf counted %lu instructions", after - before);
+	close(fd);
+	return right;
+}
+
+void remember_machine(void)
+{
+	require(!access("/dev/cpu/0/msr", R_OK) || !shell("modprobe msr"), "load the msr driver");
+	reread_registers(true);
+}
+
+static void check_machine(const char *name, bool registers)
+{
+	bool well = module_is_idle();
+
+	well &= !registers || !reread_registers(false);
+	well &= perf_counts();
+	check(well, "the machine is as it was after %s", name);
+	remember_machine();
+}
+
+void check_aftermath(const char *name)
+{
+	check_machine(name, true);
+}
+
+void check_recovery(const char *name)
+{
+	check_machine(name, false);
+}

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "system.h"
+
+#include <cpuid.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+	LEAF_COMMAND = 0x4c414200,
+	LEAF_ITEM,
+	LEAF_BRAND = 0x80000002
+};
+enum {
+	OPEN_WINDOW,
+	CLOSE_WINDOW,
+	SEND_NMI
+};
+
+static uint64_t ask(unsigned int leaf, unsigned int subleaf)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	__cpuid_count(leaf, subleaf, eax, ebx, ecx, edx);
+	return (uint64_t)edx << 32 | eax;
+}
+
+void tally_open(void)
+{
+	ask(LEAF_COMMAND, OPEN_WINDOW);
+}
+
+void tally_close(void)
+{
+	ask(LEAF_COMMAND, CLOSE_WINDOW);
+}
+
+uint64_t tally(enum tally item)
+{
+	return ask(LEAF_ITEM, item);
+}
+
+void send_foreign_nmi(void)
+{
+	ask(LEAF_COMMAND, SEND_NMI);
+}
+
+void need_lab(void)
+{
+	unsigned int brand[4];
+
+	__cpuid(LEAF_BRAND, brand[0], brand[1], brand[2], brand[3]);
+	require(!memcmp(brand, "pmuscope lab", strlen("pmuscope lab")), "run in the lab");
+	need_pmu();
+}
+
+int rounds(int usual, int thorough)
+{
+	return getenv("LONG_TESTS") ? thorough : usual;
+}
+
+uint32_t random_below(uint32_t bound)
+{
+	static unsigned short state[3] = { 1, 2, 3 };
+
+	return (uint32_t)jrand48(state) % bound;
+}
+
+bool write_file(const char *path, const char *text)
+{
+	int fd = open(path, O_WRONLY | O_CLOEXEC);
+	bool written = fd >= 0 && write(fd, text, strlen(text)) > 0;
+
+	if (fd >= 0)
+		close(fd);
+	return written;
+}
+
+long read_number(const char *path)
+{
+	char text[32] = "";
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	require(fd >= 0 && read(fd, text, sizeof(text) - 1) > 0, path);
+	close(fd);
+	return strtol(text, NULL, 0);
+}
+
+int wait_for(pid_t child)
+{
+	int status;
+
+	require(child > 0 && waitpid(child, &status, 0) == child, "wait for a child");
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+int shell(const char *command)
+{
+	pid_t child = fork();
+
+	if (!child) {
+		execl("/bin/sh", "sh", "-c", command, NULL);
+		_exit(127);
+	}
+	return wait_for(child);
+}
+
+void load_bystander(void)
+{
+	struct utsname system;
+	char path[256];
+	int fd;
+
+	uname(&system);
+	snprintf(path, sizeof(path), "build/tests/modules/bystander/%s/bystander.ko",
+		 system.release);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	require(fd >= 0 && !syscall(SYS_finit_module, fd, "", 0), path);
+	close(fd);
+}
+
+void unload_bystander(void)
+{
+	require(!syscall(SYS_delete_module, "bystander", O_NONBLOCK), "unload the bystander");
+}
+
+int perf_open(void)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_HARDWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_HW_INSTRUCTIONS,
+		.exclude_kernel = 1,
+	};
+
+	return syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+struct request busy_request(void)
+{
+	enum pmuscope_mode mode = cap(NO_PEBS)	     ? PMUSCOPE_MODE_PMI :
+				  has(ADAPTIVE_PEBS) ? PMUSCOPE_MODE_PEBS :
+						       PMUSCOPE_MODE_PEBS_SINGLE;
+	struct request request = sampling_self(mode, EVENT_INSTRUCTIONS, 5003);
+
+	request.sets[0].groups = cap(NO_LBR) ? 0 : PMUSCOPE_GROUP_LBR;
+	request.sets[1].counters[0] = (struct counter){ .index = free_counter(0),
+							.select = EVENT_INSTRUCTIONS | SELECT_USER,
+							.period = 7001 };
+	request.sets[1].counters[1] =
+		(struct counter){ .index = PMUSCOPE_FIXED(0), .select = SELECT_USER };
+	request.sets[1].nr_counters = 2;
+	request.nr_sets = 2;
+	request.all_cpus = true;
+	request.tick_ms = 20;
+	request.chunk_size = 16 << 10;
+	request.chunks = 4;
+	return request;
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The machine around a session. These tests take CPUs offline and worse: they are for the lab. */
+#ifndef SUPPORT_SYSTEM_H
+#define SUPPORT_SYSTEM_H
+
+#include "../../selftests/support/reader.h"
+#include "../../selftests/support/session.h"
+#include "../../selftests/support/work.h"
+
+/* Items of the lab's own count; docs/lab-model.md lists them. */
+enum tally {
+	TALLY_PMIS = 10,
+	TALLY_OVERFLOWS,
+	TALLY_PEBS_WRITTEN,
+	TALLY_PEBS_DROPPED,
+};
+
+void tally_open(void);
+void tally_close(void);
+uint64_t tally(enum tally item);
+void send_foreign_nmi(void);
+
+/* Pins the test, and refuses to go on outside the lab. */
+void need_lab(void);
+/* @usual, or @thorough under LONG_TESTS. */
+int rounds(int usual, int thorough);
+/* Repeatable. */
+uint32_t random_below(uint32_t bound);
+
+bool write_file(const char *path, const char *text);
+long read_number(const char *path);
+/* The exit status of a shell command. */
+int shell(const char *command);
+int wait_for(pid_t child);
+void load_bystander(void);
+void unload_bystander(void);
+
+/* A perf event for this task's user-mode instructions, or -1. */
+int perf_open(void);
+
+/* A session that programs all that this CPU has: PEBS, LBR and a second, rotating set. */
+struct request busy_request(void);
+
+#endif
