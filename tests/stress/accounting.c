@@ -80,7 +80,7 @@ static struct outcome run(const struct request *request, int turns, bool stalled
 
 static void check_sum(const struct outcome *outcome, enum pmuscope_mode mode, const char *name)
 {
-	const uint64_t *losses = outcome->reading.stats.losses;
+	const __u64 *losses = outcome->reading.stats.losses;
 	uint64_t lost = losses[PMUSCOPE_LOSS_RING_FULL] + losses[PMUSCOPE_LOSS_LATE_PMI];
 	uint64_t produced = tally(mode == PMUSCOPE_MODE_PMI ? TALLY_OVERFLOWS : TALLY_PEBS_WRITTEN);
 	bool drops_reported = !tally(TALLY_PEBS_DROPPED) || losses[PMUSCOPE_LOSS_OVERRUN];
@@ -90,9 +90,9 @@ static void check_sum(const struct outcome *outcome, enum pmuscope_mode mode, co
 		      outcome->delivered == outcome->reading.stats.samples && drops_reported,
 	      "%s, %s: every sample is delivered or reported lost", mode_names[mode], name);
 	note("produced %lu, delivered %lu, ring full %llu, late %llu, streamed %lu; dropped %lu in %llu overruns",
-	     produced, outcome->delivered, (unsigned long long)losses[PMUSCOPE_LOSS_RING_FULL],
-	     (unsigned long long)losses[PMUSCOPE_LOSS_LATE_PMI], outcome->streamed_losses,
-	     tally(TALLY_PEBS_DROPPED), (unsigned long long)losses[PMUSCOPE_LOSS_OVERRUN]);
+	     produced, outcome->delivered, losses[PMUSCOPE_LOSS_RING_FULL],
+	     losses[PMUSCOPE_LOSS_LATE_PMI], outcome->streamed_losses, tally(TALLY_PEBS_DROPPED),
+	     losses[PMUSCOPE_LOSS_OVERRUN]);
 }
 
 static struct request tiny_ring(enum pmuscope_mode mode, uint32_t period)

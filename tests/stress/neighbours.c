@@ -5,6 +5,7 @@
 // lab-all: --cpu skylake --smp 4 --kernel 6.12
 // lab-all: --cpu alderlake --smp 4
 /* Sharing a machine with perf, the watchdog, KVM, other NMIs, hotplug and suspend. */
+#include <errno.h>
 #include <poll.h>
 #include <stdio.h>
 #include <unistd.h>
