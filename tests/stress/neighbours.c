@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // lab: --smp 2
 // lab: --smp 2 --kernel 6.12
-// lab: --cpu arrowlake --smp 2 --kernel 6.12
+// lab: --cpu arrowlake --kernel 6.12
 // lab-all: --cpu skylake --smp 4 --kernel 6.12
 // lab-all: --cpu alderlake --smp 4
 /* Sharing a machine with perf, the watchdog, KVM, other NMIs, hotplug and suspend. */

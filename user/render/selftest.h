@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RENDER_SELFTEST_H
+#define RENDER_SELFTEST_H
+
+#include "render/machine.h"
+#include "selftest/selftest.h"
+
+/* The block for a bug report: the machine, each step, and whatever failed. */
+void selftest_print(FILE *out, const struct pmuscope_machine *machine, const GPtrArray *steps);
+
+#endif
