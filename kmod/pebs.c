@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "pebs.h"
 
+/* A dropped record costs the CPU as much as a kept one, and in a storm there are hundreds. */
+#define OVERRUN_COST 256
+
 /* Records past the threshold that a late PMI leaves room for. */
 static u32 slack(const struct pms_program *program, u32 buffer_size)
 {
@@ -73,8 +76,10 @@ static void collect(struct pms_cpu *cpu, bool frozen)
 
 	if (!records)
 		return;
-	if (records * program->pebs_size == room)
+	if (records * program->pebs_size == room) {
 		pms_ring_lose(&cpu->ring, PMUSCOPE_LOSS_OVERRUN, 1);
+		cpu->budget -= OVERRUN_COST;
+	}
 	if (program->copies)
 		copy_records(cpu, records, frozen);
 	else

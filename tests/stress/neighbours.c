@@ -164,15 +164,14 @@ static void test_hotplug(void)
 	check_recovery("hotplug");
 }
 
-/* Everything of a suspend but the sleep itself, which would need the host to wake us. */
+/* A rehearsal, as far as freezing the tasks: the lab's shared folders would not survive more. */
 static void test_suspend(void)
 {
 	struct request request = busy_request();
 	int fd;
 
 	write_file("/sys/module/suspend/parameters/pm_test_delay", "0");
-	if (!write_file("/sys/power/mem_sleep", "deep") ||
-	    !write_file("/sys/power/pm_test", "core")) {
+	if (!write_file("/sys/power/pm_test", "freezer")) {
 		skip("suspend", "this kernel cannot rehearse one");
 		return;
 	}

@@ -14,18 +14,19 @@
 
 static const struct {
 	uint32_t first, count;
+	bool wiped; /* Linux zeroes what perf left there, whenever it next allows RDPMC */
 } ranges[] = {
-	{ 0xc1, 8 },   /* counters */
-	{ 0x186, 8 },  /* selects */
-	{ 0x1a6, 2 },  /* off-core */
-	{ 0x1c8, 1 },  /* LBR_SELECT */
-	{ 0x1d9, 1 },  /* DEBUGCTL */
-	{ 0x309, 3 },  /* fixed counters */
-	{ 0x38d, 3 },  /* FIXED_CTR_CTRL, GLOBAL_STATUS, GLOBAL_CTRL */
-	{ 0x3f1, 2 },  /* PEBS_ENABLE, PEBS_DATA_CFG */
-	{ 0x3f6, 2 },  /* load latency, front end */
-	{ 0x600, 1 },  /* DS_AREA */
-	{ 0x14ce, 2 }, /* LBR_CTL, LBR_DEPTH */
+	{ 0xc1, 8, true },    /* counters */
+	{ 0x186, 8, false },  /* selects */
+	{ 0x1a6, 2, false },  /* off-core */
+	{ 0x1c8, 1, false },  /* LBR_SELECT */
+	{ 0x1d9, 1, false },  /* DEBUGCTL */
+	{ 0x309, 3, true },   /* fixed counters */
+	{ 0x38d, 3, false },  /* FIXED_CTR_CTRL, GLOBAL_STATUS, GLOBAL_CTRL */
+	{ 0x3f1, 2, false },  /* PEBS_ENABLE, PEBS_DATA_CFG */
+	{ 0x3f6, 2, false },  /* load latency, front end */
+	{ 0x600, 1, false },  /* DS_AREA */
+	{ 0x14ce, 2, false }, /* LBR_CTL, LBR_DEPTH */
 };
 
 static uint64_t remembered[MAX_CPUS][ARRAY_SIZE(ranges)][8];
@@ -46,6 +47,8 @@ static bool reread_cpu(int cpu, bool quiet)
 
 			if (pread(fd, &value, sizeof(value), ranges[range].first + i) < 0)
 				value = ABSENT;
+			if (!value && ranges[range].wiped)
+				*old = 0;
 			if (value != *old && !quiet)
 				note("CPU %d, MSR %#x: %#lx became %#lx", cpu,
 				     ranges[range].first + i, *old, value);
