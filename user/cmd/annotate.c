@@ -55,7 +55,7 @@ static void parse_options(int argc, char **argv, struct options *options)
 				argv[optind++]);
 }
 
-/* Those that a missing binary calls for come first, as they may be why a name was not found. */
+/* A missing binary may be why a name was not found, so the hottest one's note is always among them. */
 static void print_notes(struct result *result, const GArray *sites)
 {
 	result_name(result, 1);

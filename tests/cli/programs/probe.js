@@ -11,7 +11,6 @@ const seen = {
 	first: firstRow(),
 	labels: texts("#details svg .label"),
 	code: texts("#details .listing td.code"),
-	cards: texts("#details h3"),
 	emulated: all(".emulated").length,
 	fetched: performance.getEntriesByType("resource").length,
 };

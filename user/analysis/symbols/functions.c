@@ -9,10 +9,15 @@
 /* How far the last function reaches if its size is unknown. */
 #define LAST_FUNCTION_SIZE 4096
 
+/* Also drops a symbol's version, as in glob@@GLIBC_2.27. */
 const char *demangled(struct symbols *symbols, const char *name)
 {
-	char *plain = name[0] == '_' ? cplus_demangle(name, DMGL_AUTO) : NULL;
+	const char *version = strstr(name, "@@");
+	char *plain;
 
+	if (version)
+		name = g_string_chunk_insert_len(symbols->strings, name, version - name);
+	plain = name[0] == '_' ? cplus_demangle(name, DMGL_AUTO) : NULL;
 	if (plain)
 		name = g_string_chunk_insert_const(symbols->strings, plain);
 	free(plain);

@@ -156,6 +156,6 @@ function histogramFigure(item, title, measure, counted) {
 	}
 	drawLabels(svg, item, bars, measure);
 	svg.append(shape("text", { class: "middle", x: PLOT.width / 2, y: PLOT.height - 5 },
-		even ? "cycles" : "cycles (logarithmic)"));
+		even ? "cycles" : "cycles (bars widen to the right)"));
 	return figure;
 }

@@ -6,9 +6,17 @@ const ROWS_AT_ONCE = 60;
 const data = JSON.parse(document.getElementById("data").textContent);
 const view = { ranking: null, rows: [], shown: 0, chosen: null, key: null, sign: 1 };
 const byId = id => document.getElementById(id);
-const grouped = value => value.toLocaleString("en-US");
+const grouped = new Intl.NumberFormat("en-US").format;
 const text = index => data.strings[index] ?? "";
 const fileName = item => text(item.object).split("/").at(-1);
+
+function itemOf([name, object, source, group, range, count, cycles, p50, p99, spikes, details], i) {
+	return {
+		rank: i + 1, function: name, object, source, group, range, count, cycles, p50, p99, details,
+		spikes: spikes.map(([low, occurrence, cost, cause, label]) =>
+			({ low, occurrence, cost, cause: text(cause), label: text(label) })),
+	};
+}
 
 function element(tag, className, ...children) {
 	const node = document.createElement(tag);
@@ -83,17 +91,16 @@ function showMoreRows() {
 
 function searchText(item) {
 	const causes = item.spikes.filter(spike => spike.cost >= NOTABLE).map(spike => spike.label);
+	const names = [item.function, item.source, item.object, item.group].map(text);
 
-	item.words ??= [text(item.function), text(item.source), text(item.object), text(item.group),
-		item.range, ...causes].join(" ").toLowerCase();
-	return item.words;
+	return [...names, item.range, ...causes].join(" ").toLowerCase();
 }
 
 function showRows() {
 	const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
 	const all = view.ranking.items;
 
-	view.rows = all.filter(item => words.every(word => searchText(item).includes(word)));
+	view.rows = all.filter(item => words.every(word => (item.words ??= searchText(item)).includes(word)));
 	if (view.key)
 		view.rows.sort((a, b) => view.sign * compareKeys(view.key(a), view.key(b)));
 	view.shown = 0;
@@ -173,8 +180,9 @@ function describe(item) {
 
 function choose(item) {
 	const counted = view.ranking.counted.toLowerCase();
+	const [figures, tables, code] = JSON.parse(item.details);
 
-	view.chosen = item;
+	view.chosen = Object.assign(item, figures);
 	for (const row of byId("rows").rows)
 		row.classList.toggle("chosen", row.item === item);
 	byId("details").replaceChildren(
@@ -183,8 +191,8 @@ function choose(item) {
 		element("div", "pair",
 			histogramFigure(item, `Occurrence: share of ${counted}`, "occurrence", counted),
 			histogramFigure(item, "Cost: share of cycles", "cost", counted)),
-		...item.code ? [codeCard(item.code)] : [],
-		...item.tables.map(evidenceCard));
+		...code ? [codeCard(code)] : [],
+		...tables.map(evidenceCard));
 }
 
 function step(event) {
@@ -215,7 +223,7 @@ function followLink() {
 for (const ranking of data.rankings) {
 	const tab = element("button", "", ranking.name);
 
-	ranking.items.forEach((item, i) => { item.rank = i + 1; });
+	ranking.items = ranking.items.map(itemOf);
 	tab.ranking = ranking;
 	tab.onclick = () => {
 		showRanking(ranking);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * {"rankings": [{name, counted, group, cycles, items: [...]}], "strings": [...]}. Names, table cells
- * and instructions repeat from block to block, so items give their indices in "strings".
+ * and instructions repeat from block to block, so items give their indices in "strings". Items and
+ * spikes are arrays, which itemOf() in report.js unpacks.
  */
 #include "render/html/report_data.h"
 
@@ -70,18 +71,17 @@ const char *cause_class(enum cause cause)
 	return cause_name(cause) ?: "unexplained";
 }
 
-static json_t *spikes_of(const struct block *block)
+static json_t *spikes_of(struct data_writer *writer, const struct block *block)
 {
 	json_t *spikes = json_array();
 
 	for (const struct spike *at = block->spikes; at < block->spikes + block->nr_spikes; at++) {
-		g_autofree char *label = spike_label(at);
+		json_t *cause = shared(writer, cause_class(at->cause));
+		json_t *label = shared_and_freed(writer, spike_label(at));
 
-		json_array_append_new(spikes,
-				      json_pack("{sI sI sf sf ss ss}", "low", (json_int_t)at->low,
-						"high", (json_int_t)at->high, "occurrence",
-						at->occurrence.value, "cost", at->cost.value,
-						"cause", cause_class(at->cause), "label", label));
+		json_array_append_new(spikes, json_pack("[Iffoo]", (json_int_t)at->low,
+							at->occurrence.value, at->cost.value, cause,
+							label));
 	}
 	return spikes;
 }
@@ -171,28 +171,47 @@ static char *group_of(const struct item *item)
 	return g_string_free(group, !group->len);
 }
 
+/* JSON within a string, which the page parses only when the item is chosen. */
+static json_t *details_of(struct data_writer *writer, const struct item *item, json_t *figures)
+{
+	json_t *tables = item->block ? evidence_of(writer, item->block) : json_array();
+	json_auto_t *details = json_pack("[Ooo]", figures, tables, code_if_any(writer, item->site));
+	char *text = json_dumps(details, JSON_COMPACT | JSON_REAL_PRECISION(6));
+	json_t *string = json_string_nocheck(text);
+
+	free(text);
+	return string;
+}
+
+static json_t *source_of(struct data_writer *writer, const struct site_name *name)
+{
+	return shared_and_freed(
+		writer,
+		name->file ? g_strdup_printf("%s:%u", basename(name->file), name->line) : NULL);
+}
+
 static void put_item(struct data_writer *writer, struct item item)
 {
 	const struct site *site = item.site;
-	char *source = item.name->file ? g_strdup_printf("%s:%u", basename(item.name->file),
-							 item.name->line) :
-					 NULL;
 	json_t *range = site->start == site->end ?
 				json_sprintf("%#" PRIx64, site->start) :
 				json_sprintf("%#" PRIx64 "-%#" PRIx64, site->start, site->end);
-	json_t *object = json_pack(
-		"{so so so so so so so so sI}", "function", shared(writer, item.name->function),
-		"object", shared(writer, site->object ? site->object->path : "unmapped"), "source",
-		shared_and_freed(writer, source), "group",
-		shared_and_freed(writer, group_of(&item)), "range", range, "spikes",
-		item.block ? spikes_of(item.block) : json_array(), "tables",
-		item.block ? evidence_of(writer, item.block) : json_array(), "code",
-		code_if_any(writer, site), "saturated",
-		(json_int_t)(item.block ? item.block->saturated : 0));
+	json_auto_t *figures = json_object();
+	json_t *row;
 
-	histogram_to_json(object, item.cycles, "cycles");
+	histogram_to_json(figures, item.cycles, "cycles");
+	json_object_set_new(figures, "saturated",
+			    json_integer(item.block ? item.block->saturated : 0));
+	row = json_pack("[ooooo OOOO oo]", shared(writer, item.name->function),
+			shared(writer, site->object ? site->object->path : "unmapped"),
+			source_of(writer, item.name), shared_and_freed(writer, group_of(&item)),
+			range, json_object_get(figures, "count"),
+			json_object_get(figures, "cycles"), json_object_get(figures, "p50"),
+			json_object_get(figures, "p99"),
+			item.block ? spikes_of(writer, item.block) : json_array(),
+			details_of(writer, &item, figures));
 	fputs(writer->items++ ? ",\n" : "\n", writer->out);
-	put_json(writer->out, object);
+	put_json(writer->out, row);
 }
 
 static void begin_ranking(struct data_writer *writer, const char *name, const char *counted,
