@@ -92,6 +92,8 @@ static enum gauge gauge_of(u64 signals)
 {
 	if (signals & STALLS)
 		return ROOM_CYCLES;
+	if (!(signals & ~MISPREDICTS))
+		return ROOM_MISPREDICTS;
 	if (!(signals & ~(BRANCHES | MISPREDICTS)))
 		return ROOM_BRANCHES;
 	return signals & ~BITS(LOAD + DRAM, STORE) ? ROOM_INSTRUCTIONS : ROOM_ACCESSES;
@@ -196,17 +198,30 @@ void counters_count(struct cpu *cpu, u64 which)
 	}
 }
 
+/* A record of a miss can be written as the miss happens, unless it has to hold registers. */
+static enum gauge cheapest_gauge(const struct cpu *cpu, unsigned int index)
+{
+	const struct counter *counter = &cpu->counters.all[index];
+
+	if (!(cpu->pebs.enable & BIT(index)) || counter->select & SELECT_INTERRUPT ||
+	    pebs_records_registers(cpu, index))
+		return counter->gauge;
+	if (!(counter->plus & ~LOADS_FROM(L2)))
+		return ROOM_MISSES;
+	return counter->plus & ~STALLS_FROM(L2) ? counter->gauge : ROOM_MISS_CYCLES;
+}
+
 void counters_limit_room(struct cpu *cpu)
 {
 	for_each_bit(index, counting_now(cpu)) {
 		const struct counter *counter = &cpu->counters.all[index];
 		s64 room = is_armed(cpu, index) ? 0 : BIT(cpu->core->width) - 1 - counter->value;
+		s64 *gauge = &cpu->room[cheapest_gauge(cpu, index)];
 
 		if (counter->weight > 1)
 			room /= counter->weight;
 		if (counter->plus)
-			cpu->room[counter->gauge] =
-				MIN(cpu->room[counter->gauge], room * counter->divisor);
+			*gauge = MIN(*gauge, room * counter->divisor);
 	}
 }
 

@@ -19,12 +19,17 @@
 #define DEBUGCTL_FREEZE_LBR	 BIT(11)
 #define DEBUGCTL_FREEZE_COUNTERS BIT(12)
 
-/* How far the CPU may run before something could be due, in four units. */
+/* How far the CPU may run before something could be due. */
 enum gauge {
+	/* Looked at before each block. */
 	ROOM_INSTRUCTIONS,
 	ROOM_ACCESSES,
 	ROOM_BRANCHES,
 	ROOM_CYCLES,
+	/* Looked at only when these happen, which is seldom. */
+	ROOM_MISPREDICTS,
+	ROOM_MISSES,
+	ROOM_MISS_CYCLES,
 	GAUGES
 };
 

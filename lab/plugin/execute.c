@@ -58,6 +58,8 @@ static inline __attribute__((always_inline)) void retire_branch(struct cpu *cpu,
 		cpu->signals[MISPREDICT + kind]++;
 		cpu->penalty = jittered(cpu, settings.mispredict_penalty);
 		cpu->penalty_from = cpu->ip;
+		if (--cpu->room[ROOM_MISPREDICTS] < 0)
+			cpu_request_attention(cpu);
 	}
 }
 
@@ -102,12 +104,15 @@ static inline __attribute__((always_inline)) void retire_block(struct cpu *cpu, 
 
 static void count_signals(struct cpu *cpu, u64 counters)
 {
-	/* Below 0 if an instruction missed, then faulted on its store. */
-	cpu->signals[LOAD + L1] = MAX(cpu->signals[LOAD + L1], 0);
+	/* A miss can be counted before its instruction, from whose hit it is taken. */
+	s64 owed_hits = MIN(cpu->signals[LOAD + L1], 0);
+
+	cpu->signals[LOAD + L1] -= owed_hits;
 	tally_count(cpu);
 	metrics_count(cpu);
 	counters_count(cpu, counters);
 	memset(cpu->signals, 0, sizeof(cpu->signals));
+	cpu->signals[LOAD + L1] = owed_hits;
 }
 
 /* Brings the counters up to date, and acts on their overflows. */

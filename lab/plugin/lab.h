@@ -76,6 +76,7 @@ void handler_check_stopped(struct cpu *cpu, const char *msr);
 void pebs_define(struct cpu *cpu);
 void pebs_check_start(struct cpu *cpu);
 bool pebs_is_precise(const struct cpu *cpu, unsigned int index);
+bool pebs_records_registers(const struct cpu *cpu, unsigned int index);
 void pebs_trigger(struct cpu *cpu, unsigned int index);
 u64 pebs_write_records(struct cpu *cpu);
 size_t pebs_build_record(struct cpu *cpu, u64 counters, u64 record[static PEBS_MAX_WORDS]);

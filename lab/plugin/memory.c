@@ -117,6 +117,12 @@ static void stall(struct cpu *cpu, const struct insn *insn, enum level level)
 	cpu->signals[TLB_MISS] += cpu->access.tlb_miss;
 	cpu_spend(cpu, STALL_L2 + level - L2, cycles);
 	truth_blame(cpu, CAUSE_L2 + level - L2, cpu->block_address + insn->offset, cycles);
+	cpu->room[ROOM_MISSES]--;
+	cpu->room[ROOM_MISS_CYCLES] -= cycles;
+	if (cpu->room[ROOM_MISSES] < 0 || cpu->room[ROOM_MISS_CYCLES] < 0) {
+		cpu->ip = cpu->block_address + insn->offset;
+		execute_settle(cpu);
+	}
 }
 
 static __attribute__((noinline)) void miss(struct cpu *cpu, const struct insn *insn, u64 address,

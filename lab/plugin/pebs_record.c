@@ -146,6 +146,12 @@ static u64 groups_for(const struct cpu *cpu, u64 counters)
 	return 0;
 }
 
+bool pebs_records_registers(const struct cpu *cpu, unsigned int index)
+{
+	return !core_has_adaptive_pebs(cpu->core) ||
+	       groups_for(cpu, BIT(index)) & (GROUP_GPRS | GROUP_XMMS);
+}
+
 static void put_adaptive_record(struct builder *builder, u64 counters)
 {
 	struct cpu *cpu = builder->cpu;

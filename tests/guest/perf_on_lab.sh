@@ -32,7 +32,7 @@ count() {
 # record WORKLOAD FIELDS OPTION...: leaves perf script's text in $SCRATCH/samples.
 record() {
 	taskset -c "$cpu" perf record -q -N -B --no-bpf-event -o "$SCRATCH/perf.data" "${@:3}" \
-		"$WORKLOADS/$1" &&
+		"$WORKLOADS/$1" 2>/dev/null &&
 		perf script -i "$SCRATCH/perf.data" -F "$2" >"$SCRATCH/samples"
 }
 
@@ -74,16 +74,14 @@ check_branches() {
 
 # Only a record written just after the load has the loop counter in RAX.
 check_registers() {
-	local after_load event=0xc0
-	after_load=IP:0x$(address known_loop trip_mark)
-	# Linux reports the sampled instruction in place of RIP where the record has both.
-	[ "$profile" = core2 ] || after_load=IP:0x$(address known_loop trip_load)
+	local load event=0xc0
+	load=IP:0x$(address known_loop trip_load)
 	[[ $profile != @(haswell|skylake) ]] || event=0x1c0
 	# Neither this period nor the next is a multiple of the loop's length.
-	record known_loop iregs -c 9972 --intr-regs=ax,cx,ip -e "$pmu/config=$event/up"
+	record known_loop iregs -c 9972 --intr-regs=ax,cx,ip -e "$pmu/config=$event/upp"
 	check "$pmu: a PEBS record each period" between 1000 1003 "$(wc -l <"$SCRATCH/samples")"
 	# shellcheck disable=SC2016 # for awk
-	check "$pmu: its registers are exact" awk -v ip="$after_load" '
+	check "$pmu: its registers are exact" awk -v ip="$load" '
 		$4 == ip { seen++; if (substr($2, 4) != substr($3, 4)) exit 1 }
 		END { if (!seen) exit 1 }' "$SCRATCH/samples"
 }
@@ -93,7 +91,7 @@ check_load_latency() {
 	[ ! -e "$device/events/mem-loads-aux" ] || event="{$pmu/mem-loads-aux/,$event}"
 	if [ "$profile" = icelake ]; then
 		perf mem record -t load --ldlat 10 -U -- -q -N -B --no-bpf-event -c 1009 \
-			-o "$SCRATCH/perf.data" "$WORKLOADS/known_misses" &&
+			-o "$SCRATCH/perf.data" "$WORKLOADS/known_misses" 2>/dev/null &&
 			perf script -i "$SCRATCH/perf.data" -F data_src,weight,ip >"$SCRATCH/samples"
 	else
 		record known_misses data_src,weight,ip -d -W -c 1009 -e "$event"
@@ -108,9 +106,17 @@ check_load_latency() {
 	END
 }
 
+# set_kernel NAME VALUE: until the end of the test.
+set_kernel() {
+	restore="echo $(<"/proc/sys/kernel/$1") >/proc/sys/kernel/$1; $restore"
+	echo "$2" >"/proc/sys/kernel/$1"
+}
+
+# The lab's NMIs take long enough for perf to throttle itself.
+set_kernel perf_event_max_sample_rate 100000
+set_kernel perf_cpu_time_max_percent 0
 # perf is far quicker to start when it may not read the kernel's symbols.
-restrict=$(</proc/sys/kernel/kptr_restrict)
-echo 2 >/proc/sys/kernel/kptr_restrict
+set_kernel kptr_restrict 2
 for device in /sys/bus/event_source/devices/cpu{,_core,_atom}; do
 	[ -d "$device" ] || continue
 	pmu=${device##*/} cpu=0
@@ -120,5 +126,5 @@ for device in /sys/bus/event_source/devices/cpu{,_core,_atom}; do
 	check_registers
 	[ ! -e "$device/events/mem-loads" ] || check_load_latency
 done
-echo "$restrict" >/proc/sys/kernel/kptr_restrict
+eval "$restore"
 finish
