@@ -42,6 +42,18 @@ static bool is_modifiers(const char *text)
 	return *text && !text[strspn(text, MODIFIERS)];
 }
 
+/* Too short for a unit mask, and not one of libpfm4's own. */
+static bool is_misspelt_modifiers(const char *text)
+{
+	return strlen(text) == 1 && !strchr("eit", *text) && !isupper((unsigned char)*text);
+}
+
+static int refuse_modifiers(const struct parser *parser)
+{
+	return fail(parser->error, EINVAL, "'%s' has unknown modifiers; use u, k and p",
+		    parser->text);
+}
+
 static void apply_modifiers(struct pmuscope_event *event, const char *letters)
 {
 	for (; *letters; letters++) {
@@ -140,8 +152,7 @@ static int parse_with_terms(struct parser *parser, char *rest)
 		return fail(parser->error, EINVAL, "'%s' lacks its closing slash", parser->text);
 	rest += *rest == ':';
 	if (*rest && !is_modifiers(rest))
-		return fail(parser->error, EINVAL, "'%s' has unknown modifiers; use u, k and p",
-			    parser->text);
+		return refuse_modifiers(parser);
 	apply_modifiers(parser->event, rest);
 	ret = parse_pmu_or_name(parser, head);
 	while (!ret && terms) {
@@ -165,6 +176,8 @@ static int parse_with_colons(struct parser *parser, char *rest)
 
 		if (is_modifiers(part))
 			apply_modifiers(parser->event, part);
+		else if (is_misspelt_modifiers(part))
+			return refuse_modifiers(parser);
 		else
 			end = stpcpy(stpcpy(end, ":"), part);
 	}

@@ -40,17 +40,23 @@ static int encode(const char *name, uint64_t codes[2])
 	return pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_NONE, &arg);
 }
 
-/* perf's ocr.demand_data_rd.any_response is libpfm4's ocr.demand_data_rd_any_response. */
-static int encode_joined(const char *name, uint64_t codes[2])
+/* Tables that were selected earlier stay active, so the name must say which one is meant. */
+static int encode_in(const char *table, const char *name, uint64_t codes[2])
 {
-	char joined[PMUSCOPE_EVENT_NAME_SIZE];
+	char full[2 * PMUSCOPE_EVENT_NAME_SIZE];
 	char *dot;
+	int ret;
 
-	snprintf(joined, sizeof(joined), "%s", name);
-	dot = strchr(joined, '.');
-	while (dot && (dot = strchr(dot + 1, '.')))
+	if (strstr(name, "::"))
+		return encode(name, codes);
+	snprintf(full, sizeof(full), "%s::%s", table, name);
+	ret = encode(full, codes);
+	if (ret != PFM_ERR_ATTR)
+		return ret;
+	/* perf's ocr.demand_data_rd.any_response is libpfm4's ocr.demand_data_rd_any_response. */
+	for (dot = strchr(full, '.'); dot && (dot = strchr(dot + 1, '.'));)
 		*dot = '_';
-	return encode(joined, codes);
+	return encode(full, codes);
 }
 
 int pfm_lookup(struct pmuscope_event *event, const struct pmuscope_core *core, const char *name,
@@ -61,9 +67,7 @@ int pfm_lookup(struct pmuscope_event *event, const struct pmuscope_core *core, c
 
 	if (!select_table(core->event_table))
 		return -ENOENT;
-	ret = encode(name, codes);
-	if (ret == PFM_ERR_ATTR)
-		ret = encode_joined(name, codes);
+	ret = encode_in(core->event_table, name, codes);
 	if (ret == PFM_ERR_NOTFOUND || ret == PFM_ERR_ATTR)
 		return -ENOENT;
 	if (ret == PFM_ERR_UMASK)
@@ -123,7 +127,8 @@ void pfm_list(const struct pmuscope_core *core, pmuscope_event_visitor *visit, v
 	for (int id = 0; id < PFM_PMU_MAX; id++) {
 		pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
 
-		if (pfm_get_pmu_info(id, &pmu) != PFM_SUCCESS || !pmu.is_present)
+		if (pfm_get_pmu_info(id, &pmu) != PFM_SUCCESS ||
+		    strcmp(pmu.name, core->event_table) != 0)
 			continue;
 		for (int index = pmu.first_event; index != -1; index = pfm_get_event_next(index))
 			list_umasks(index, visit, context);
