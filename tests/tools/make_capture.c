@@ -174,8 +174,11 @@ static bool make_blocks(const char *path, const char *binary, uint32_t blocks, u
 			stack[i] =
 				(struct branch){ BASE + block * spacing - 1, BASE + block * spacing,
 						 TIMED(cycles_of(random, block), 0) };
-		if (time % 1000 == 0)
-			writer_end_round(writer);
+		if (time % 1000)
+			continue;
+		writer_end_round(writer);
+		if (!writer_sync(writer, NULL))
+			break;
 	}
 	return writer_finish(writer, NULL);
 }
