@@ -69,6 +69,11 @@ else
 	skip "Clang's debug information" "clang is not installed"
 fi
 
+echo '#include <stdio.h>
+int main(void) { return puts(""); }' | cc -O1 -fPIE -pie -x c - -o caller
+{ mapping "$SCRATCH/caller"; trips "$(symbol caller main) $(symbol caller main)" 1 5; } >caller.txt
+check "a call to a library is named" exits_with 0 "call .* <puts@plt>" pmuscope annotate caller.txt main
+
 # renamed NAME: what annotate calls digest once its symbol is NAME.
 renamed() {
 	objcopy --strip-debug --redefine-sym "digest=$1" prog renamed

@@ -30,6 +30,8 @@ check "the same mean in another shape" same "reshaped same" "$(blocks .verdict a
 check "over the threshold" exits_with 1 "1 block is more than 15% slower" pmuscope diff --threshold 15 a.txt slower.txt
 check "under the threshold" exits_with 0 "1 slower" pmuscope diff --threshold 25% a.txt slower.txt
 check "getting faster never fails" exits_with 0 "1 faster" pmuscope diff --threshold 0 slower.txt a.txt
+check "HTML charts the moved block" exits_with 0 "<figcaption>digest.*slower, mean \+20.0%" \
+	pmuscope diff --format html a.txt slower.txt
 check "CSV" same "slower,digest,0.2" \
 	"$(pmuscope diff --format csv a.txt slower.txt 2>/dev/null | sed -n 2p | cut -d, -f1,3,6)"
 
@@ -39,6 +41,9 @@ SEED=5 capture_of prog 15 >rebuilt.txt
 matches='.symbol, .verdict, .matched_by, .before.start != .after.start'
 check "a rebuild in place" same "digest slower position true chase same position true" \
 	"$(blocks "$matches" a.txt rebuilt.txt)"
+sed 's/<.*>/00:00 0 0/' a.txt >a-no-id.txt
+sed 's/<.*>/00:00 0 0/' rebuilt.txt >rebuilt-no-id.txt
+check "a rebuild that no build ID gives away" same "slower same" "$(blocks .verdict a-no-id.txt rebuilt-no-id.txt)"
 mkdir kept
 mv old kept/prog
 check "a rebuild, with the old binary kept" same "digest slower similar code true chase same same code true" \
@@ -50,6 +55,8 @@ check "a rebuild under another name" same "slower same" "$(blocks .verdict --sym
 head -n 3 a.txt >short.txt
 check "a threshold with nothing to compare fails" exits_with 1 "no block could be compared" \
 	pmuscope diff --threshold 5 a.txt short.txt
+grep -v "$(printf %x $((LOAD_BASE + $(loop kept/prog chase | cut -d' ' -f1))))" a.txt >fewer.txt
+check "a block that only one run has" exits_with 0 "% of the cycles after are in new blocks" pmuscope diff fewer.txt a.txt
 check "one operand" exits_with 2 "two files" pmuscope diff a.txt
 
 real=$SHARED/data/perf/skx-lbr-cycles-3proc.data

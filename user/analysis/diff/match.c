@@ -112,16 +112,21 @@ static void match_offsets(const struct unit *before, const struct unit *after)
 static void match_units(struct result *const results[NR_SIDES], struct unit *before,
 			struct unit *after)
 {
+	const struct object *old = before->site->object, *new = after->site->object;
 	GPtrArray *candidates[] = { before->candidates, after->candidates };
-	struct binary *binaries[] = { symbols_open(results[BEFORE]->symbols, before->site->object),
-				      symbols_open(results[AFTER]->symbols, after->site->object) };
+	struct binary *binaries[] = { symbols_open(results[BEFORE]->symbols, old),
+				      symbols_open(results[AFTER]->symbols, new) };
 
 	before->taken = after->taken = true;
-	if (same_build(before->site->object, after->site->object))
-		match_offsets(before, after);
-	else
-		match_rebuilt(candidates, binaries,
-			      same_name(before->site->object, after->site->object));
+	if (!same_build(old, new)) {
+		match_functions(candidates, binaries);
+		match_positions(candidates, same_name(old, new));
+		return;
+	}
+	match_offsets(before, after);
+	/* Without build IDs, it may have been rebuilt after all. */
+	if (old && new && !(old->build_id && new->build_id))
+		match_positions(candidates, false);
 }
 
 static void pair_units(struct result *const results[NR_SIDES], GPtrArray *const units[NR_SIDES],

@@ -31,11 +31,12 @@ bool same_build(const struct object *a, const struct object *b);
 GArray *match_blocks(struct result *const results[NR_SIDES]);
 
 /*
- * rebuild.c: pairs what it can of the candidates, which on each side are of one object and core
- * type and in order of offset. @namesakes says that the objects have one file name.
+ * rebuild.c: each pairs what it can of the candidates, which on each side are of one object and core
+ * type and in order of offset. Unless they are @surely_related, positions must show that they are.
  */
-void match_rebuilt(GPtrArray *const candidates[NR_SIDES], struct binary *const binaries[NR_SIDES],
-		   bool namesakes);
+void match_functions(GPtrArray *const candidates[NR_SIDES],
+		     struct binary *const binaries[NR_SIDES]);
+void match_positions(GPtrArray *const candidates[NR_SIDES], bool surely_related);
 
 static inline void pair_up(struct candidate *before, struct candidate *after, enum match match)
 {

@@ -180,7 +180,7 @@ static void unpair_strangers(GPtrArray *before)
 }
 
 /* A rebuild keeps the order of the code, so take the best pairing that does too. */
-static void match_positions(GPtrArray *const candidates[NR_SIDES], bool namesakes)
+void match_positions(GPtrArray *const candidates[NR_SIDES], bool surely_related)
 {
 	g_autoptr(GPtrArray) before = commonest(candidates[BEFORE], DIFF_MIN_TRIPS);
 	g_autoptr(GPtrArray) after = commonest(candidates[AFTER], DIFF_MIN_TRIPS);
@@ -201,12 +201,11 @@ static void match_positions(GPtrArray *const candidates[NR_SIDES], bool namesake
 			pair_up(before->pdata[--i], after->pdata[--j], MATCH_POSITION);
 	}
 	g_free(best);
-	if (!namesakes)
+	if (!surely_related)
 		unpair_strangers(before);
 }
 
-void match_rebuilt(GPtrArray *const candidates[NR_SIDES], struct binary *const binaries[NR_SIDES],
-		   bool namesakes)
+void match_functions(GPtrArray *const candidates[NR_SIDES], struct binary *const binaries[NR_SIDES])
 {
 	g_autoptr(GHashTable) before = by_function(candidates[BEFORE], binaries[BEFORE]);
 	g_autoptr(GHashTable) after = by_function(candidates[AFTER], binaries[AFTER]);
@@ -217,5 +216,4 @@ void match_rebuilt(GPtrArray *const candidates[NR_SIDES], struct binary *const b
 	while (g_hash_table_iter_next(&iterator, &name, &blocks))
 		if (g_hash_table_contains(after, name))
 			match_function(blocks, g_hash_table_lookup(after, name));
-	match_positions(candidates, namesakes);
 }

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/symbols.h"
+#define NOTABLE_UNMATCHED 0.05
 
 const char *const side_names[] = { "before", "after" };
 
@@ -56,6 +56,21 @@ static void add_note(GPtrArray *notes, const char *note)
 		g_ptr_array_add(notes, g_strdup(note));
 }
 
+static void note_unmatched(GPtrArray *notes, const struct diff *diff)
+{
+	double share = 0;
+
+	for (size_t i = 0; i < diff->changes->len; i++)
+		if (diff_change(diff, i)->verdict == VERDICT_NEW)
+			share += diff_change(diff, i)->weight;
+	if (share >= NOTABLE_UNMATCHED)
+		g_ptr_array_add(
+			notes,
+			g_strdup_printf(
+				"%.0f%% of the cycles after are in new blocks, which have nothing to be compared with",
+				100 * share));
+}
+
 GPtrArray *diff_notes(const struct diff *diff)
 {
 	const struct capture_info *before = info_of(diff, BEFORE), *after = info_of(diff, AFTER);
@@ -77,6 +92,7 @@ GPtrArray *diff_notes(const struct diff *diff)
 				notes,
 				"for want of symbols, some blocks were paired by their order, length "
 				"and frequency, which can be wrong");
+	note_unmatched(notes, diff);
 	for (enum side side = BEFORE; side < NR_SIDES; side++)
 		for (size_t i = 0; i < diff->results[side]->notes->len; i++)
 			add_note(notes, diff->results[side]->notes->pdata[i]);

@@ -14,11 +14,21 @@ static uint64_t address_of(const struct object *object, struct binary *binary, s
 	return address;
 }
 
+/* BOLT does not disassemble these, and would report each run through one as a mismatch. */
+static bool in_stub(struct binary *binary, uint64_t offset)
+{
+	const struct function *function = binary_function(binary, offset);
+
+	return function && g_str_has_suffix(function->name, "@plt");
+}
+
 void export_bolt(FILE *out, const GArray *edges, const struct object *object, struct binary *binary)
 {
 	for (size_t i = 0; i < edges->len; i++) {
 		const struct edge *edge = &g_array_index(edges, struct edge, i);
 
+		if (edge->falls_through && in_stub(binary, edge->from.offset))
+			continue;
 		fprintf(out, "%c %" PRIx64 " %" PRIx64 " %" PRIu64, edge->falls_through ? 'F' : 'B',
 			address_of(object, binary, edge->from),
 			address_of(object, binary, edge->to), edge->count);
