@@ -10,7 +10,7 @@
 #define MIN_MHZ 20
 #define MAX_MHZ 20000
 
-static const struct model *parse_model(const char *name)
+const struct model *model_named(const char *name)
 {
 	const struct model *model = model_find(name);
 
@@ -56,7 +56,7 @@ void model_option(model_options *options, int option)
 	static const char *const radixes[] = { "10", "16", NULL };
 
 	if (option == OPTION_MODEL)
-		options->request.model = parse_model(optarg);
+		options->request.model = model_named(optarg);
 	else if (option == OPTION_CLOCK)
 		options->request.assumptions.mhz = parse_clock(optarg);
 	else if (option == OPTION_EVENTS)

@@ -39,6 +39,8 @@ typedef struct {
 void model_options_clear(model_options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(model_options, model_options_clear)
 
+/* Exits if there is none. */
+const struct model *model_named(const char *name);
 /* Takes one of MODEL_OPTIONS, with its value in optarg. */
 void model_option(model_options *options, int option);
 

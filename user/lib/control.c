@@ -3,26 +3,10 @@
 
 #include <errno.h>
 #include <pmuscope/control.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-static int find_channel(void)
-{
-	const char *value = getenv(CONTROL_VARIABLE);
-	struct stat status;
-	char *inode;
-	int fd;
-
-	if (!value)
-		return -1;
-	fd = strtol(value, &inode, 10);
-	if (*inode != ':' || fstat(fd, &status) || !S_ISSOCK(status.st_mode) ||
-	    status.st_ino != strtoull(inode + 1, NULL, 10))
-		return -1;
-	return fd;
-}
+#include "lib/inherited.h"
 
 static void send_request(int channel, char request, int answer_to)
 {
@@ -41,7 +25,7 @@ static void send_request(int channel, char request, int answer_to)
 
 static int ask(char request)
 {
-	int channel = find_channel(), ends[2], answer;
+	int channel = inherited_fd(CONTROL_VARIABLE, S_IFSOCK), ends[2], answer;
 
 	if (channel < 0)
 		return -ENOTCONN;

@@ -50,13 +50,13 @@ const struct model *model_of_counter_version(unsigned int version)
 	return &model_z;
 }
 
-const struct model *model_of_intel_cpu(unsigned int cpu_model, bool e_core)
+const struct model *model_of_intel_cpu(unsigned int cpu_model)
 {
 	g_autofree char *word = g_strdup_printf("%02x", cpu_model);
 
 	for (const struct model *const *model = models; *model; model++)
 		if (has_word((*model)->cpus, word))
-			return e_core && (*model)->e_core ? (*model)->e_core : *model;
+			return *model;
 	return NULL;
 }
 
@@ -67,6 +67,28 @@ const struct model_event *model_event(const struct model *model, const char *nam
 			if (!strcmp(event->name, name))
 				return event;
 	return model == &model_plain ? NULL : model_event(&model_plain, name);
+}
+
+static bool has_constant(const struct model *model, const char *name)
+{
+	for (const struct section *section = model->sections; section->title; section++)
+		for (const struct metric *metric = section->metrics; metric->name; metric++)
+			if (metric->unit == UNIT_CONSTANT && !strcmp(metric->name, name))
+				return true;
+	return false;
+}
+
+bool model_has_constants(const struct model *model, GHashTable *constants, GError **error)
+{
+	g_autoptr(GList) names = constants ? g_hash_table_get_keys(constants) : NULL;
+
+	for (const GList *name = names; name; name = name->next)
+		if (!has_constant(model, name->data))
+			return counts_fail(
+				error,
+				"--set: the model has no constant '%s'; --explain lists them",
+				(char *)name->data);
+	return true;
 }
 
 /* A raw code means something else on each core, so it is no evidence. */

@@ -87,7 +87,10 @@ extern const struct model *const models[];
 
 const struct model *model_find(const char *name);
 const struct model *model_of_counter_version(unsigned int version);
-const struct model *model_of_intel_cpu(unsigned int cpu_model, bool e_core);
+const struct model *model_of_intel_cpu(unsigned int cpu_model);
+
+/* Whether it has a constant for each key of @constants, which may be NULL. */
+bool model_has_constants(const struct model *model, GHashTable *constants, GError **error);
 
 const struct model_event *model_event(const struct model *model, const char *name);
 /* The count of what the model's formulas call @name, under any of its spellings; or NAN. */

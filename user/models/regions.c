@@ -53,6 +53,20 @@ struct region *regions_append(struct regions *regions, const char *name, unsigne
 	return region;
 }
 
+void regions_note(struct regions *regions, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	g_ptr_array_add(regions->notes, g_strdup_vprintf(format, args));
+	va_end(args);
+}
+
+unsigned int regions_main_measure(const struct regions *regions)
+{
+	return regions->measures->len > 1;
+}
+
 char *regions_path(const struct regions *regions, unsigned int index)
 {
 	const struct region *inner = regions->list->pdata[index];

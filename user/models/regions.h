@@ -13,7 +13,7 @@ struct region_measure {
 	uint64_t total;
 	/* Less what the regions inside it took. */
 	uint64_t self;
-	/* A value for each call, rounded down to its bucket. */
+	/* Of the main measure only. Each value is the mean of a bucket at most 1/16 wide. */
 	struct histogram histogram;
 };
 
@@ -42,6 +42,10 @@ void regions_free(struct regions *regions);
 void regions_add_measure(struct regions *regions, const char *name, uint64_t overhead);
 struct region *regions_append(struct regions *regions, const char *name, unsigned int depth);
 
+void regions_note(struct regions *regions, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The one that has a histogram: the first counter if there is one, else the TSC. */
+unsigned int regions_main_measure(const struct regions *regions);
 /* The names of a region and those around it, as "execute/lock". Free it. */
 char *regions_path(const struct regions *regions, unsigned int index);
 

@@ -141,22 +141,6 @@ static int compare_summaries(const void *left, const void *right)
 	return (a->time > b->time) - (a->time < b->time);
 }
 
-static bool check_constants(const struct summary *total, GHashTable *constants, GError **error)
-{
-	g_autoptr(GList) names = constants ? g_hash_table_get_keys(constants) : NULL;
-
-	for (const GList *name = names; name; name = name->next) {
-		const struct outcome *outcome = summary_outcome(total, name->data);
-
-		if (!outcome || outcome->metric->unit != UNIT_CONSTANT)
-			return counts_fail(
-				error,
-				"--set: the model has no constant '%s'; --explain lists them",
-				(char *)name->data);
-	}
-	return true;
-}
-
 static void add_notes(const struct model_report *report)
 {
 	const struct summary *total = report->total;
@@ -211,7 +195,7 @@ struct model_report *model_report_new(struct counts *counts, const struct model_
 				   "them, such as --events DC_miss,Instr_cnt");
 		return NULL;
 	}
-	if (!check_constants(report->total, request->assumptions.constants, error))
+	if (!model_has_constants(report->total->model, request->assumptions.constants, error))
 		return NULL;
 	return g_steal_pointer(&report);
 }

@@ -141,20 +141,25 @@ static bool tally_reading(json_t *object, int *last_run, struct counts *counts, 
 	return counts_add(counts, &reading, error);
 }
 
-bool stat_run_tally(struct stat_run *run, struct counts *counts, GError **error)
+bool stat_run_tally_from(const struct stat_run *run, size_t first, struct counts *counts,
+			 GError **error)
 {
 	int last_run = -1;
-	json_t *reading;
-	size_t i;
 
+	for (size_t i = first; i < json_array_size(run->readings); i++)
+		if (!tally_reading(json_array_get(run->readings, i), &last_run, counts, error))
+			return false;
+	return true;
+}
+
+bool stat_run_tally(struct stat_run *run, struct counts *counts, GError **error)
+{
 	if (counts->stat && counts->stat->regions)
 		counts_note(counts, "only the last file's regions are shown");
 	stat_run_free(counts->stat);
 	counts->stat = run;
+	counts->gaps = GAPS_RERUN;
 	counts->emulated |= run->emulated;
 	counts->repeats |= run->repeats > 1 || run->method == STAT_RERUN;
-	json_array_foreach(run->readings, i, reading)
-		if (!tally_reading(reading, &last_run, counts, error))
-			return false;
-	return true;
+	return stat_run_tally_from(run, 0, counts, error);
 }

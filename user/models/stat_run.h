@@ -48,6 +48,9 @@ void stat_run_add_count(struct stat_run *run, const char *event, uint64_t count,
 json_t *stat_run_to_json(const struct stat_run *run);
 struct stat_run *stat_run_from_json(json_t *object, GError **error);
 
+/* Adds the readings from the one numbered @first on. */
+bool stat_run_tally_from(const struct stat_run *run, size_t first, struct counts *counts,
+			 GError **error);
 /* Adds the readings to @counts, which takes over @run whatever the outcome. */
 bool stat_run_tally(struct stat_run *run, struct counts *counts, GError **error);
 

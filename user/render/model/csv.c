@@ -91,6 +91,8 @@ static void put_region(const struct rows *rows, const struct regions *regions,
 
 		put_figure(rows, "total", name, measure->total);
 		put_figure(rows, "self", name, measure->self);
+		if (!measure->histogram.count)
+			continue;
 		put_figure(rows, "p50", name, histogram_quantile(&measure->histogram, 0.5));
 		put_figure(rows, "p90", name, histogram_quantile(&measure->histogram, 0.9));
 		put_figure(rows, "p99", name, histogram_quantile(&measure->histogram, 0.99));

@@ -14,6 +14,9 @@ void model_json(FILE *out, const struct model_report *report, bool as_stat_file)
 void model_csv(FILE *out, const struct model_report *report);
 void model_html(FILE *out, const struct model_report *report);
 
+/* The interval that starts at this reading, as one row; with a header if it is the first. */
+void interval_text(FILE *out, const struct stat_run *run, size_t first_reading);
+
 void comparison_print(FILE *out, const struct comparison *comparison, const char *const names[2],
 		      enum format format);
 

@@ -14,20 +14,14 @@
 #define HISTOGRAMS_SHOWN 24
 #define OCTAVES		 65
 
-/* The first measure is the TSC. Shares and histograms are of the first counter, if there is one. */
-static unsigned int main_measure(const struct regions *regions)
-{
-	return regions->measures->len > 1;
-}
-
 static const char *main_name(const struct regions *regions)
 {
-	return regions->measures->pdata[main_measure(regions)];
+	return regions->measures->pdata[regions_main_measure(regions)];
 }
 
 static double share_of_all(const struct regions *regions, const struct region *region)
 {
-	unsigned int m = main_measure(regions);
+	unsigned int m = regions_main_measure(regions);
 	double all = 0;
 
 	for (unsigned int i = 0; i < regions->list->len; i++)
@@ -88,7 +82,7 @@ void regions_text(FILE *out, const struct regions *regions, bool colour)
 	for (unsigned int i = 0; i < MIN(regions->list->len, HISTOGRAMS_SHOWN); i++) {
 		const struct region *region = regions->list->pdata[i];
 		const struct histogram *histogram =
-			&region->measures[main_measure(regions)].histogram;
+			&region->measures[regions_main_measure(regions)].histogram;
 		g_autofree char *path = regions_path(regions, i);
 
 		if (!histogram->count)
@@ -169,7 +163,7 @@ void regions_html(FILE *out, const struct regions *regions)
 	for (unsigned int i = 0; i < regions->list->len; i++) {
 		const struct region *region = regions->list->pdata[i];
 		const struct histogram *histogram =
-			&region->measures[main_measure(regions)].histogram;
+			&region->measures[regions_main_measure(regions)].histogram;
 		g_autofree char *path = regions_path(regions, i);
 
 		if (histogram->count)

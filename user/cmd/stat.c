@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cmd/model_options.h"
+#include "cmd/target.h"
+#include "render/model/model.h"
+#include "stat/counting.h"
+
+#define MAX_REPEATS	10000
+#define MIN_INTERVAL_MS 10
+
+static const char *const as_written[] = { "", NULL }, *const user_only[] = { "u", NULL },
+			 *const kernel_only[] = { "k", NULL }, *const apart[] = { "u", "k", NULL };
+
+struct arguments {
+	struct counting_options counting;
+	struct stat_events events;
+	model_options model;
+	enum format format;
+	bool format_given;
+	const char *output;
+};
+
+static void take_option(struct arguments *arguments, int option)
+{
+	switch (option) {
+	case 'r':
+		arguments->counting.repeats = cli_number("--repeat", optarg, 1, MAX_REPEATS);
+		break;
+	case 'I':
+		arguments->counting.interval_ms =
+			cli_number("--interval-print", optarg, MIN_INTERVAL_MS, INT_MAX);
+		break;
+	case 'A':
+		arguments->counting.per_cpu = true;
+		break;
+	case 'R':
+		arguments->counting.rerun = true;
+		break;
+	case 'u':
+		arguments->events.modifiers = user_only;
+		break;
+	case 'k':
+		arguments->events.modifiers = kernel_only;
+		break;
+	case 'b':
+		arguments->events.modifiers = apart;
+		break;
+	case 'x':
+		arguments->model.request.explain = true;
+		break;
+	case 'f':
+		arguments->format = cli_format(optarg);
+		arguments->format_given = true;
+		break;
+	case 'o':
+		arguments->output = g_str_equal(optarg, "-") ? NULL : optarg;
+		break;
+	case OPTION_MODEL:
+		arguments->events.use_model = true;
+		arguments->events.model = g_str_equal(optarg, "auto") ? NULL : model_named(optarg);
+		break;
+	default:
+		if (!target_option(&arguments->counting.run, option, optarg))
+			model_option(&arguments->model, option);
+	}
+}
+
+static void check_arguments(const struct arguments *arguments)
+{
+	const struct counting_options *counting = &arguments->counting;
+	const char *output = arguments->output;
+	g_autofree char *folder = output ? g_path_get_dirname(output) : NULL;
+
+	if ((counting->repeats > 1 || counting->rerun) && !counting->run.command)
+		exit(cli_usage("--repeat and --rerun need a command"));
+	if ((counting->repeats > 1 || counting->rerun) && counting->interval_ms)
+		exit(cli_usage("-I does not go with --repeat or --rerun"));
+	if (arguments->model.request.assumptions.constants && !arguments->events.use_model)
+		exit(cli_usage("--set needs --model"));
+	/* Better now than after a long run. */
+	if (output && access(output, W_OK) && (errno != ENOENT || access(folder, W_OK)))
+		exit(cli_fail("cannot write %s: %s", output, g_strerror(errno)));
+}
+
+static void parse_arguments(struct arguments *arguments, int argc, char **argv)
+{
+	static const struct option options[] = {
+		TARGET_LONG_OPTIONS,
+		{ "event", required_argument, NULL, 'e' },
+		{ "repeat", required_argument, NULL, 'r' },
+		{ "interval-print", required_argument, NULL, 'I' },
+		{ "no-aggr", no_argument, NULL, 'A' },
+		{ "rerun", no_argument, NULL, 'R' },
+		{ "all-user", no_argument, NULL, 'u' },
+		{ "all-kernel", no_argument, NULL, 'k' },
+		{ "user-kernel", no_argument, NULL, 'b' },
+		{ "model", required_argument, NULL, OPTION_MODEL },
+		{ "set", required_argument, NULL, OPTION_SET },
+		{ "explain", no_argument, NULL, 'x' },
+		{ "format", required_argument, NULL, 'f' },
+		{ "output", required_argument, NULL, 'o' },
+		{},
+	};
+	g_autoptr(GStrvBuilder) lists = g_strv_builder_new();
+	int option;
+
+	while ((option = cli_next_option(argc, argv, "+e:r:I:Ao:" TARGET_SHORT_OPTIONS, options)) !=
+	       -1) {
+		if (option == 'e')
+			g_strv_builder_add(lists, optarg);
+		else
+			take_option(arguments, option);
+	}
+	arguments->events.lists = g_strv_builder_end(lists);
+	target_finish(&arguments->counting.run, argv + optind);
+	check_arguments(arguments);
+}
+
+/* -o alone saves a stat file, and the text is shown as well. */
+static bool shows_text(const struct arguments *arguments)
+{
+	return !arguments->format_given || (arguments->format == FORMAT_TEXT && !arguments->output);
+}
+
+static void show_interval(const struct stat_run *run, size_t first_reading)
+{
+	interval_text(stdout, run, first_reading);
+}
+
+static int write_report(struct stat_run *run, const struct arguments *arguments)
+{
+	g_autoptr(counts_t) counts = counts_new(~0U);
+	g_autoptr(model_report_t) report = NULL;
+	g_autoptr(GError) error = NULL;
+	int status;
+
+	if (stat_run_tally(run, counts, &error))
+		report = model_report_new(g_steal_pointer(&counts), &arguments->model.request,
+					  &error);
+	if (!report)
+		return cli_fail_with(error);
+	report->all_rows = arguments->counting.per_cpu;
+	if (!shows_text(arguments))
+		return model_write(report, arguments->format, arguments->output, true);
+	status = arguments->output ? model_write(report, FORMAT_JSON, arguments->output, true) : 0;
+	/* Without a model, this table would only repeat the rows that were printed live. */
+	if (!arguments->events.use_model)
+		g_ptr_array_set_size(report->summaries[LEVEL_TIME], 0);
+	putchar('\n');
+	return model_write(report, FORMAT_TEXT, NULL, false) ?: status;
+}
+
+static bool check_constants(const struct schedule *schedule, const struct arguments *arguments,
+			    GError **error)
+{
+	return !arguments->events.use_model ||
+	       model_has_constants(schedule->models[0],
+				   arguments->model.request.assumptions.constants, error);
+}
+
+static int count(const struct arguments *arguments)
+{
+	g_autoptr(GError) error = NULL;
+	g_autoptr(Claim) claim = claim_new(cli_note, &error);
+	g_autoptr(Schedule) schedule =
+		claim ? schedule_new(&claim->machine, &arguments->events, &error) : NULL;
+	struct stat_run *run = NULL;
+	int status = 0;
+
+	if (schedule && check_constants(schedule, arguments, &error))
+		run = counting_run(schedule, &arguments->counting, &status, &error);
+	if (!run) {
+		cli_fail_with(error);
+		return run_failure_status(error);
+	}
+	return write_report(run, arguments) ?: status;
+}
+
+static int run(int argc, char **argv)
+{
+	struct arguments arguments = { .counting = { .repeats = 1, .note = cli_note },
+				       .events.modifiers = as_written };
+	int status;
+
+	parse_arguments(&arguments, argc, argv);
+	if (shows_text(&arguments))
+		arguments.counting.interval_ended = show_interval;
+	status = count(&arguments);
+	g_strfreev(arguments.events.lists);
+	model_options_clear(&arguments.model);
+	return status;
+}
+
+static const struct command stat_command = {
+	.name = "stat",
+	.group = GROUP_MEASURE,
+	.summary = "count events, apply a cycle model, and collect a program's timed regions",
+	.help = "Usage: pmuscope stat [OPTION]... [-- COMMAND...]\n"
+		"\n"
+		"Counts events for a command with its threads and children, a process, or CPUs.\n"
+		"Events that do not fit on the counters together take turns, and are scaled up.\n"
+		"\n"
+		"  -e, --event LIST          as for perf (default: cycles, instructions, branches and\n"
+		"                            branch-misses); those in {braces} are counted together\n"
+		"      --model NAME          count a cycle model's events and apply it; auto: this CPU's\n"
+		"      --explain             print each formula with its numbers\n"
+		"      --set NAME=VALUE      replace one of the model's constants\n"
+		"      --rerun               run the command again for each set of events instead\n"
+		"      --user-kernel         count user and kernel mode apart\n"
+		"      --all-user            count only user mode\n"
+		"      --all-kernel          count only kernel mode\n" TARGET_HELP
+		"  -A, --no-aggr             give each CPU's counts too\n"
+		"  -I, --interval-print MS   give the counts of each interval too\n"
+		"  -r, --repeat N            run N times, and give the mean and its spread\n"
+		"      --format FORMAT       text, json, csv or html\n"
+		"  -o, --output FILE         write there; without --format, save the counts for\n"
+		"                            'pmuscope model' and 'pmuscope diff', and show them too\n",
+	.run = run,
+};
+COMMAND(stat_command);

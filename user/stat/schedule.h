@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Shares the events to count out among as few sets as the counters allow. */
+#ifndef STAT_SCHEDULE_H
+#define STAT_SCHEDULE_H
+
+#include <pmuscope/plan.h>
+
+#include "models/model.h"
+
+struct stat_events {
+	/* Lists as -e takes them; ends with NULL. Events in braces stay together. */
+	char **lists;
+	/* Also count a model's events: @model's, or if that is NULL this CPU's own. */
+	bool use_model;
+	const struct model *model;
+	/* Each event without a modifier is counted once for each of these; ends with NULL. */
+	const char *const *modifiers;
+};
+
+struct event_set {
+	/* With commas between, and the name that each one's count goes under. */
+	GString *events;
+	GPtrArray *labels;
+};
+
+typedef struct schedule {
+	const struct pmuscope_machine *machine;
+	/* For each type of core: its sets, and its model if one was asked for. */
+	GPtrArray *sets[PMUSCOPE_MAX_CORE_TYPES];
+	const struct model *models[PMUSCOPE_MAX_CORE_TYPES];
+	/* Every label, in the order asked for. */
+	GPtrArray *labels;
+	unsigned int nr_sets;
+} Schedule;
+
+struct schedule *schedule_new(const struct pmuscope_machine *machine,
+			      const struct stat_events *events, GError **error);
+void schedule_free(struct schedule *schedule);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Schedule, schedule_free)
+
+#define ALL_SETS (-1)
+
+struct stat_plan {
+	struct pmuscope_plan plan;
+	/* For each set of the plan. */
+	const struct event_set *sets[PMUSCOPE_MAX_SETS];
+};
+
+/* Plans the set numbered @only of each type of core, or ALL_SETS to take turns. Free with g_free(). */
+struct stat_plan *schedule_plan(const struct schedule *schedule, int only, GError **error);
+
+#endif
