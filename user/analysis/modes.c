@@ -4,12 +4,17 @@
 
 #include "analysis/spikes.h"
 
-/* The square root of a count has a standard deviation of 1/2, so this is 4.5 sigma. */
-#define VALLEY_DEPTH 3.2
+/*
+ * The square root of a count has a standard deviation of 1/2, so a valley is over 4 sigma deep,
+ * and deeper where there are more cells for chance to pick from.
+ */
+#define VALLEY_DEPTH	    3.0
+#define DEPTH_PER_LOG_CELLS 0.3
 /* However many trips there are, a shallower dip is only texture. */
 #define VALLEY_RATIO 0.65
-/* So many trips beside a gap, in as wide a range, show that it is not empty by chance. */
+/* A gap is not empty by chance if so many trips lie at its edge, and would put so many in it. */
 #define CLIFF_TRIPS 10
+#define GAP_TRIPS   24
 #define MIN_LEAP    6 /* cycles */
 #define PURE	    0.8
 #define PURE_TRIPS  5
@@ -60,9 +65,9 @@ static uint64_t quantile_of(const struct splitter *s, struct piece piece, double
 	return s->bins[i].value;
 }
 
-static bool stands_out(double peak, double valley)
+static bool stands_out(double peak, double valley, double depth)
 {
-	return valley <= VALLEY_RATIO * peak && sqrt(peak) - sqrt(valley) > VALLEY_DEPTH;
+	return valley <= VALLEY_RATIO * peak && sqrt(peak) - sqrt(valley) > depth;
 }
 
 /* The lowest place since the highest. An empty stretch has a negative level, by its length. */
@@ -82,6 +87,9 @@ static void descend(struct descent *descent, double level, uint32_t bin)
 /* Counts trips in cells of @width cycles, and cuts at each valley between two peaks. */
 static void cut_valleys(struct splitter *s, struct piece piece, uint64_t width, uint64_t shift)
 {
+	uint64_t cells = (s->bins[piece.end - 1].value - s->bins[piece.first].value) / width + 1;
+	double depth =
+		VALLEY_DEPTH + DEPTH_PER_LOG_CELLS * log(MIN(cells, piece.end - piece.first));
 	struct descent descent = { 0 };
 	uint64_t previous = 0;
 
@@ -98,7 +106,7 @@ static void cut_valleys(struct splitter *s, struct piece piece, uint64_t width, 
 		previous = cell;
 
 		valley = fmax(descent.level, 0);
-		cut = stands_out(descent.peak, valley) && stands_out(trips, valley);
+		cut = stands_out(descent.peak, valley, depth) && stands_out(trips, valley, depth);
 		if (cut)
 			s->at[descent.bottom].cut = true;
 		if (cut || trips > descent.peak)
@@ -124,12 +132,13 @@ static void cut_valleys_at_all_scales(struct splitter *s)
 static bool is_cliff(const struct splitter *s, uint32_t bin)
 {
 	uint64_t below = s->bins[bin - 1].value, gap = s->bins[bin].value - below - 1;
+	uint64_t edge = MIN(gap, 2 + below / 10);
 	uint32_t first = bin;
 
-	while (first && below - s->bins[first - 1].value < gap &&
-	       trips_in(s, first, bin) < CLIFF_TRIPS)
+	while (first && below - s->bins[first - 1].value < edge)
 		first--;
-	return gap > 1 && trips_in(s, first, bin) >= CLIFF_TRIPS;
+	return gap > 1 &&
+	       trips_in(s, first, bin) >= fmax(CLIFF_TRIPS, (double)GAP_TRIPS * edge / gap);
 }
 
 static bool is_leap(const struct splitter *s, uint32_t bin, uint64_t origin, double factor)

@@ -25,38 +25,21 @@ static const struct probe {
 	double period;
 	const char *names[4]; /* the first that the core knows */
 } probes[] = {
-	{ SLICE_EVENTS,
-	  ROLE_L2_HIT,
-	  ROLE_COUNTED(ROLE_L2_HIT),
-	  0.1,
+	/* clang-format off */
+	{ SLICE_EVENTS, ROLE_L2_HIT, ROLE_COUNTED(ROLE_L2_HIT), 0.035,
 	  { "mem_load_retired.l2_hit", "mem_load_uops_retired.l2_hit" } },
-	{ SLICE_EVENTS,
-	  ROLE_L3_HIT,
-	  ROLE_COUNTED(ROLE_L3_HIT),
-	  0.075,
+	{ SLICE_EVENTS, ROLE_L3_HIT, ROLE_COUNTED(ROLE_L3_HIT), 0.017,
 	  { "mem_load_retired.l3_hit", "mem_load_uops_retired.l3_hit" } },
-	{ SLICE_EVENTS,
-	  ROLE_L3_MISS,
-	  ROLE_COUNTED(ROLE_L3_MISS),
-	  0.05,
-	  { "mem_load_retired.l3_miss", "mem_load_uops_retired.dram_hit",
-	    "longest_lat_cache.miss" } },
-	{ SLICE_EVENTS, ROLE_MISPREDICT, NULL, 0.09, { "br_misp_retired.all_branches" } },
-	{ SLICE_STALLS,
-	  ROLE_L1_STALLS,
-	  ROLE_COUNTED(ROLE_L1_STALLS),
-	  4,
+	{ SLICE_EVENTS, ROLE_L3_MISS, ROLE_COUNTED(ROLE_L3_MISS), 0.01,
+	  { "mem_load_retired.l3_miss", "mem_load_uops_retired.dram_hit", "cache-misses" } },
+	{ SLICE_EVENTS, ROLE_MISPREDICT, NULL, 0.025, { "br_misp_retired.all_branches" } },
+	{ SLICE_STALLS, ROLE_L1_STALLS, ROLE_COUNTED(ROLE_L1_STALLS), 5,
 	  { "cycle_activity.stalls_l1d_miss" } },
-	{ SLICE_STALLS,
-	  ROLE_L2_STALLS,
-	  ROLE_COUNTED(ROLE_L2_STALLS),
-	  3,
+	{ SLICE_STALLS, ROLE_L2_STALLS, ROLE_COUNTED(ROLE_L2_STALLS), 4,
 	  { "cycle_activity.stalls_l2_miss" } },
-	{ SLICE_STALLS,
-	  ROLE_L3_STALLS,
-	  ROLE_COUNTED(ROLE_L3_STALLS),
-	  2,
+	{ SLICE_STALLS, ROLE_L3_STALLS, ROLE_COUNTED(ROLE_L3_STALLS), 3,
 	  { "cycle_activity.stalls_l3_miss" } },
+	/* clang-format on */
 };
 
 #define for_each_probe(probe) \
@@ -124,8 +107,8 @@ static int add_sampled(const struct planner *planner, enum slice slice)
 
 	for_each_probe(probe) {
 		const char *name = name_on(probe, planner->core);
-		uint32_t period =
-			tuner_period(probe->period * planner->period, slice == SLICE_STALLS);
+		uint32_t period = tuner_period(probe->period * planner->period, planner->period,
+					       slice == SLICE_STALLS);
 
 		if (name && probe->slice == slice)
 			add_event(list, planner, name, period, "");

@@ -12,8 +12,9 @@
 #define TOLERANCE   2
 #define MAX_CUT	    4 /* a lull must not bring a flood after it */
 
-#define MIN_EVENT_PERIOD 17
-#define MIN_STALL_PERIOD 4001
+/* The shortest periods, as multiples of the timing period. */
+#define MIN_EVENT_PERIOD 0.001
+#define MIN_STALL_PERIOD 0.25
 #define MAX_PERIOD	 1e9
 
 #define SELECT_CMASK_BITS 0xff000000
@@ -26,9 +27,10 @@ static bool is_prime(uint32_t number)
 	return number > 1;
 }
 
-uint32_t tuner_period(double wanted, bool stalls)
+uint32_t tuner_period(double wanted, uint32_t timing_period, bool stalls)
 {
-	uint32_t period = CLAMP(wanted, stalls ? MIN_STALL_PERIOD : MIN_EVENT_PERIOD, MAX_PERIOD);
+	double shortest = fmax(timing_period * (stalls ? MIN_STALL_PERIOD : MIN_EVENT_PERIOD), 3);
+	uint32_t period = CLAMP(wanted, shortest, MAX_PERIOD);
 
 	while (!is_prime(period))
 		period++;
@@ -52,14 +54,15 @@ static double samples_since(struct tuner *tuner, const struct recording_counts *
 	return (double)(counts->samples[set][place] - before);
 }
 
-static bool tune(uint32_t *period, double samples, double stacks, bool stalls)
+static bool tune(uint32_t *period, double samples, double stacks, uint32_t timing_period,
+		 bool stalls)
 {
 	double wanted = stacks * (stalls ? STALL_SAMPLES : EVENT_SAMPLES);
 	double factor = fmax(samples / wanted, 1.0 / MAX_CUT);
 	uint32_t old = *period;
 
 	if (factor > TOLERANCE || factor < 1.0 / TOLERANCE)
-		*period = tuner_period(*period * factor, stalls);
+		*period = tuner_period(*period * factor, timing_period, stalls);
 	return *period != old;
 }
 
@@ -83,7 +86,8 @@ static bool update_core(struct tuner *tuner, const struct recording_counts *coun
 
 			if (counter->period)
 				changed |= tune(&tuner->periods.of[s][i],
-						samples_since(tuner, counts, s, i), stacks, stalls);
+						samples_since(tuner, counts, s, i), stacks,
+						tuner->periods.of[timing][0], stalls);
 		}
 	}
 	return changed;

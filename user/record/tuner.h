@@ -24,6 +24,6 @@ void tuner_drained(struct pmuscope_session *session, const struct recording_coun
 		   void *context);
 
 /* A prime near @wanted, but long enough to bound the burst when a rare event turns common. */
-uint32_t tuner_period(double wanted, bool stalls);
+uint32_t tuner_period(double wanted, uint32_t timing_period, bool stalls);
 
 #endif

@@ -6,6 +6,9 @@
 
 /* An instruction with less of its cause's events is left to JSON. */
 #define SUSPECT_SHARE 0.1
+/* With more spikes, the small ones share a row. */
+#define ROOM_FOR_SPIKES 5
+#define SMALL_SPIKE	0.01
 
 static void table_free(void *pointer)
 {
@@ -60,21 +63,41 @@ static void drop_if_empty(GPtrArray *tables, const struct evidence_table *last)
 		g_ptr_array_remove_index(tables, tables->len - 1);
 }
 
+static void add_rest(struct evidence_table *table, const struct block *block, struct mass rest)
+{
+	add_text(table, "others");
+	add_share(table, (double)rest.count / block->cycles.count);
+	add_text(table, "");
+	add_share(table, (double)rest.sum / block->cycles.sum);
+	add_text(table, "");
+	add_text(table, "");
+	add_text(table, "each under 1% of the cost");
+}
+
 static void list_spikes(GPtrArray *tables, const struct block *block)
 {
 	static const char *const headings[] = { "cycles", "trips",  "95% CI",	 "cost",
 						"95% CI", "<cause", "<evidence", NULL };
 	struct evidence_table *table = table_new(tables, "Spikes", headings);
+	bool crowded = block->nr_spikes > ROOM_FOR_SPIKES;
+	struct mass rest = { 0 };
 
 	for (unsigned int i = 0; i < block->nr_spikes; i++) {
 		const struct spike *spike = &block->spikes[i];
 
+		if (crowded && spike->cost.value < SMALL_SPIKE && spike->cause != CAUSE_BASELINE) {
+			rest.count += spike->mass.count;
+			rest.sum += spike->mass.sum;
+			continue;
+		}
 		add_owned(table, spike_range(spike));
 		add_share_with_interval(table, spike->occurrence);
 		add_share_with_interval(table, spike->cost);
 		add_owned(table, spike_label(spike));
 		add_owned(table, spike_grounds(block, spike));
 	}
+	if (rest.count)
+		add_rest(table, block, rest);
 	drop_if_empty(tables, table);
 }
 

@@ -71,9 +71,8 @@ char *spike_grounds(const struct block *block, const struct spike *spike)
 		return g_strdup_printf("the LBR logged %s in these trips",
 				       words[spike->cause].events);
 	case GROUNDS_SAMPLES:
-		return g_strdup_printf("%.2g %s a trip",
-				       block->evidence->causes[spike->cause].per_trip,
-				       words[spike->cause].events);
+		return g_strdup_printf("%s: %s per trip", words[spike->cause].events,
+				       SHARE(block->evidence->causes[spike->cause].per_trip, 1));
 	default:
 		if (spike->mispredicted < 0.01 * spike->mass.count)
 			return g_strdup(why_unexplained(spike->grounds));

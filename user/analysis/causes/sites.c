@@ -231,15 +231,20 @@ struct site_range sites_within(const struct sites *sites, const struct block *bl
 	return (struct site_range){ first_from(sites, &block->site), first_from(sites, &after) };
 }
 
-double site_rate(const struct sampled_site *site, const struct block *block, enum cause cause)
+double site_events(const struct sampled_site *site, enum cause cause)
 {
 	double events = site->events[cause].estimate;
 
 	if (cause != CAUSE_MISPREDICT)
-		return events / site->trips;
-	if (site->site.start == block->site.end)
-		return 0;
-	return fmax(events - site->taken_mispredicts, MIN_NOT_TAKEN * events) / site->trips_past;
+		return events;
+	return fmax(events - site->taken_mispredicts, MIN_NOT_TAKEN * events);
+}
+
+double site_rate(const struct sampled_site *site, const struct block *block, enum cause cause)
+{
+	if (cause != CAUSE_MISPREDICT)
+		return site_events(site, cause) / site->trips;
+	return site->site.start < block->site.end ? site_events(site, cause) / site->trips_past : 0;
 }
 
 double own_stalls(const double stalls[NR_SLOW_CAUSES], enum cause cause)

@@ -49,7 +49,9 @@ void sites_clear(struct sites *sites);
 
 struct site_range sites_within(const struct sites *sites, const struct block *block);
 
-/* Events for each trip of @block. Only a branch that it runs past can mispredict inside it. */
+/* Of mispredicts, only those not taken: the LBR flags the rest. */
+double site_events(const struct sampled_site *site, enum cause cause);
+/* Those events for each trip of @block. */
 double site_rate(const struct sampled_site *site, const struct block *block, enum cause cause);
 
 /* Of @stalls, which include the slower levels', the part that is this level's own. */

@@ -155,7 +155,8 @@ static struct account open_account(const struct block *block, const struct sites
 			continue;
 		account.events.samples += site->events[cause].samples;
 		account.events.estimate += site->events[cause].estimate;
-		account.judged_events += rate * site->judged_trips;
+		account.judged_events +=
+			site_events(site, cause) * site->judged_trips / site->trips;
 		account.claimed_events += site->claimed_events[cause];
 		account.claimed_cycles += site->claimed_cycles[cause];
 		if (!account.worst || rate > site_rate(account.worst, block, cause))
@@ -214,7 +215,13 @@ void verdict_check(struct inquiry *inquiry, const struct sites *sites)
 		account = open_account(inquiry->block, sites, spike->cause);
 		if (spike->grounds == GROUNDS_SAMPLES)
 			audit(spike, &account, sites);
-		if (spike->cause != CAUSE_UNEXPLAINED && account.worst)
+		/* Events that stall nothing are hidden in the baseline. */
+		if (!i && spike->grounds == GROUNDS_TOO_FEW_STALLS) {
+			spike->cause = CAUSE_BASELINE;
+			spike->grounds = GROUNDS_FASTEST;
+			inquiry->baseline = spike->peak;
+		}
+		if (spike->cause < NR_SLOW_CAUSES && account.worst)
 			spike->culprit = account.worst->site.start;
 	}
 }
