@@ -2,8 +2,10 @@
 # Builds kernel modules for each lab kernel, and for the running one if its headers are installed.
 
 KERNELS ?= 6.1 6.12
-RUNNING_HEADERS := $(wildcard /lib/modules/$(shell uname -r)/build)
-KERNEL_HEADERS = $(KERNELS:%=$(B)/kernels/%/build) $(RUNNING_HEADERS)
+# The module needs Linux 6.1 or later; an older host can still run the lab.
+RUNNING_RELEASE := $(filter-out 3.% 4.% 5.% 6.0.%,$(shell uname -r))
+RUNNING_HEADERS := $(wildcard $(RUNNING_RELEASE:%=/lib/modules/%/build))
+KERNEL_HEADERS = $(KERNELS:%=$(B)/kernels/%/build)
 
 .PHONY: kernels modules
 all: modules
@@ -19,3 +21,4 @@ build_module = @+for headers in $(KERNEL_HEADERS); do \
 
 modules: kernels
 	$(call build_module,.,$(B)/kmod,Kbuild kmod include)
+	$(if $(RUNNING_HEADERS),@+scripts/build-module $(RUNNING_HEADERS) $(B)/kmod . Kbuild kmod include)

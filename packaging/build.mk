@@ -36,7 +36,7 @@ install_tree = install -d "$(2)" && \
 
 install-reader: reader selftests $(B)/man/man1/pmuscope.1
 	install -D $(B)/bin/pmuscope "$(ROOT)/bin/pmuscope"
-	$(if $(SELFTESTS),install -D -t "$(ROOT)/lib/pmuscope/selftests" $(SELFTESTS))
+	install -D -t "$(ROOT)/lib/pmuscope/selftests" $(SELFTESTS)
 	$(call install_tree,$(B)/man,$(ROOT)/share/man,man1)
 	install -Dm644 packaging/completion/bash "$(ROOT)/share/bash-completion/completions/pmuscope"
 	install -Dm644 packaging/completion/zsh "$(DESTDIR)$(ZSHDIR)/_pmuscope"
@@ -65,8 +65,8 @@ install-kernels: modules
 	$(call install_tree,$(B),$(ROOT)/lib/pmuscope,$$(cd $(B) && echo kmod/*/pmuscope.ko))
 
 install-module:
-	$(if $(RUNNING_HEADERS),,$(error install linux-headers-$(shell uname -r) first))
-	$(MAKE) modules KERNELS= SETUP=:
+	$(if $(RUNNING_HEADERS),,$(error this needs Linux 6.1 or later, and its headers))
+	scripts/build-module $(RUNNING_HEADERS) $(B)/kmod . Kbuild kmod include
 	install -Dm644 -t "$(MODULE_FOLDER)" $(B)/kmod/$(shell uname -r)/pmuscope.ko
 	$(if $(DESTDIR),,/sbin/depmod)
 

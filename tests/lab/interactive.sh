@@ -15,8 +15,8 @@ shows() {
 }
 
 mkfifo keys
-script -qefc 'stty rows 31 cols 97; pmuscope lab --gdb --no-module --timeout 300' /dev/null \
-	<keys >screen &
+script -qefc 'stty rows 31 cols 97; pmuscope lab --gdb --no-module --append quiet --timeout 300' \
+	/dev/null <keys >screen &
 session=$!
 exec 3>keys
 
@@ -41,5 +41,6 @@ check "gdb stops in the module, with its source" grep -E 'Breakpoint 1.*complain
 wait "$session"
 check "a kernel warning fails the run" same 1 $?
 check "and is shown" grep 'kernel: .*WARNING: .*complain' screen
+check "with its message" grep 'kernel: .*asked to complain' screen
 check "gdb's files are gone" test ! -e "$(dirname "$gdb_script")"
 finish

@@ -2,6 +2,7 @@
 #include "launch/launch.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -122,6 +123,10 @@ int launch(const struct launch_options *options, GError **error)
 	struct lab_kernel kernel;
 	int status = EXIT_FAILURE;
 
+	/* If a standard stream is closed, none of our descriptors may take its place. */
+	for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+		if (fcntl(stream, F_GETFD) < 0)
+			open("/dev/null", O_RDWR);
 	if (lab_kernel_open(&kernel, options->kernel, error) &&
 	    lab_kernel_find_module(&kernel, options->load_module, error))
 		status = run_kernel(options, &kernel, error);

@@ -16,10 +16,19 @@ bool lab_logs_is_complaint(const char *line)
 {
 	/* At the start only: "Spectre V2 : WARNING: ..." is advice. */
 	static const char *const starts[] = {
-		"WARNING:",	 "BUG:",	 "Oops",
-		"kernel BUG",	 "Kernel panic", "general protection fault",
-		"UBSAN:",	 "INFO: task",	 "rcu: INFO:",
-		"watchdog: BUG", "Uhhuh. NMI",	 "unchecked MSR access",
+		"------------[ cut here ]",
+		"WARNING:",
+		"BUG:",
+		"Oops",
+		"kernel BUG",
+		"Kernel panic",
+		"general protection fault",
+		"UBSAN:",
+		"INFO: task",
+		"rcu: INFO:",
+		"watchdog: BUG",
+		"Uhhuh. NMI",
+		"unchecked MSR access",
 	};
 	const char *after_time = *line == '[' ? strstr(line, "] ") : NULL;
 	const char *message = after_time ? after_time + 2 : line;
