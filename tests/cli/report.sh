@@ -77,6 +77,10 @@ check "brstack: equal offsets in two objects" same '["/a b (1)/x","/c"]' "$(
 		echo " 0x30($object)/0x10($object)/P/-/-/9/  0x40($object)/0x20($object)/P/-/-/4/"
 	done | ask '[.blocks[].object]' -
 )"
+check "brstack: the dsoff field" same '/x 0x20 0x30' "$(
+	echo "0x500030(/x+0x30)/0x500010(/x+0x10)/P/-/-/9 0x500040(/x+0x40)/0x500020(/x+0x20)/P/-/-/4" |
+		ask '.blocks[] | "\(.object) \(.start) \(.end)"' -
+)"
 check "brstack: cut inside an entry" same "true 5" "$(
 	printf '%s\n%s' "$stack" "${stack:0:58}" | ask '"\(.cut) \(.branch_entries)"' -
 )"

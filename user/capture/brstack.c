@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture/brstack.h"
 
-#include <inttypes.h>
-
+#include "capture/lines.h"
 #include "capture/script_line.h"
 
-#define MAX_LINE_SIZE (1 << 20)
-#define MAX_ENTRIES   1024
-#define UTF8_BOM      "\xef\xbb\xbf"
+#define MAX_ENTRIES 1024
 
 /*
  * With brstackoff, equal numbers in different objects are different places. Each named object gets
@@ -21,23 +18,19 @@
 
 struct text_object {
 	uint64_t window;
-	uint64_t lowest;
+	bool by_offset;
 };
 
 struct brstack {
 	const struct capture *capture;
 	struct capture *learner; /* the same capture, while it is being skimmed */
-	uint64_t offset, end;	 /* of what is not yet in the buffer */
-	uint64_t line_number;
-	char *line; /* read, but not used yet */
-	bool line_ended;
+	char *line;		 /* read, but not used yet */
 	uint64_t entries;
 	uint32_t last_mapper; /* stands in for the PID where samples have none */
-	size_t at, size;
 
 	struct sample sample;
 	struct branch branches[MAX_ENTRIES];
-	char buffer[MAX_LINE_SIZE + 1];
+	struct lines lines;
 };
 
 struct brstack *brstack_new(const struct capture *capture, uint64_t start, uint64_t end)
@@ -45,8 +38,7 @@ struct brstack *brstack_new(const struct capture *capture, uint64_t start, uint6
 	struct brstack *text = g_new0(struct brstack, 1);
 
 	text->capture = capture;
-	text->offset = start;
-	text->end = end;
+	lines_init(&text->lines, capture, start, end);
 	text->last_mapper = SAMPLE_NO_ID;
 	return text;
 }
@@ -58,78 +50,44 @@ void brstack_free(struct brstack *text)
 
 uint64_t brstack_offset(const struct brstack *text)
 {
-	return text->offset;
+	return text->lines.offset;
 }
 
-static bool fail_at_line(const struct brstack *text, GError **error, const char *what)
-{
-	return capture_fail(text->capture, error, "line %" PRIu64 ": %s", text->line_number, what);
-}
-
-static bool refill(struct brstack *text, GError **error)
-{
-	size_t kept = text->size - text->at;
-	size_t more = MIN(MAX_LINE_SIZE - kept, text->end - text->offset);
-
-	if (!more)
-		return fail_at_line(text, error, "it is longer than the limit of 1 MiB");
-	memmove(text->buffer, text->buffer + text->at, kept);
-	text->at = 0;
-	text->size = kept + more;
-	text->offset += more;
-	if (text->learner)
-		capture_tell_progress(text->capture, text->offset);
-	return capture_read(text->capture, text->buffer + kept, more, text->offset - more, error);
-}
-
-/* Leaves text->line NULL at the end of the file. */
-static bool read_line(struct brstack *text, GError **error)
-{
-	char *start, *end;
-
-	text->line_number++;
-	for (;;) {
-		start = text->buffer + text->at;
-		text->buffer[text->size] = '\0';
-		end = start + strcspn(start, "\r\n");
-		/* The LF of a CRLF may still be to come. */
-		if (end + 1 < text->buffer + text->size || text->offset == text->end)
-			break;
-		if (!refill(text, error))
-			return false;
-	}
-	if (text->at == text->size)
-		return true;
-	text->line_ended = end < text->buffer + text->size;
-	if (text->line_ended && !*end)
-		return fail_at_line(text, error, "a NUL byte: this is not text");
-	text->at = end - text->buffer + text->line_ended + (end[0] == '\r' && end[1] == '\n');
-	*end = '\0';
-	text->line = g_strchomp(start + (strncmp(start, UTF8_BOM, 3) == 0 ? 3 : 0));
-	return true;
-}
-
-static uint64_t place_in_object(struct brstack *text, struct phrase name, uint64_t value)
+static struct text_object *object_named(struct brstack *text, const char *path)
 {
 	GHashTable *objects = text->capture->text_objects;
-	struct text_object *object;
-	char path[PATH_MAX];
+	struct text_object *object = g_hash_table_lookup(objects, path);
+	uint64_t count = g_hash_table_size(objects);
 
-	if (!name.at || value >> WINDOW_BITS || !value || name.size >= sizeof(path))
+	if (object || !text->learner || count == MAX_OBJECTS || strcmp(path, "[unknown]") == 0)
+		return object;
+	object = g_new0(struct text_object, 1);
+	object->window = FIRST_WINDOW + (count << WINDOW_BITS);
+	g_hash_table_insert(objects, (char *)capture_name(text->learner, path, PATH_MAX), object);
+	return object;
+}
+
+/* The dsoff field makes the name "PATH+0xOFFSET". */
+static uint64_t place_in_object(struct brstack *text, struct phrase name, uint64_t value)
+{
+	bool is_offset = value < FIXED_PROGRAM_BASE;
+	struct text_object *object;
+	char path[PATH_MAX], *plus;
+
+	if (!name.at || !value || is_kernel_address(value) || name.size >= sizeof(path))
 		return value;
 	*(char *)mempcpy(path, name.at, name.size) = '\0';
-	object = g_hash_table_lookup(objects, path);
-	if (!object && text->learner && strcmp(path, "[unknown]") != 0 &&
-	    g_hash_table_size(objects) < MAX_OBJECTS) {
-		object = g_new(struct text_object, 1);
-		object->window =
-			FIRST_WINDOW + ((uint64_t)g_hash_table_size(objects) << WINDOW_BITS);
-		object->lowest = value;
-		g_hash_table_insert(objects, (char *)capture_name(text->learner, path, name.size),
-				    object);
+	plus = strrchr(path, '+');
+	if (plus && g_str_has_prefix(plus, "+0x")) {
+		*plus = '\0';
+		value = g_ascii_strtoull(plus + 1, NULL, 16);
+		is_offset = true;
 	}
+	if (value >> WINDOW_BITS || (!is_offset && text->last_mapper != SAMPLE_NO_ID))
+		return value;
+	object = object_named(text, path);
 	if (object && text->learner)
-		object->lowest = MIN(object->lowest, value);
+		object->by_offset |= is_offset;
 	return object ? object->window + value : value;
 }
 
@@ -140,17 +98,17 @@ static bool read_entries(struct brstack *text, const char *at, GError **error)
 
 	for (; at; at = script_find_entry(at)) {
 		at = script_parse_entry(at, &entry);
-		if (!at && !text->line_ended && text->entries) {
+		if (!at && !text->lines.ended && text->entries) {
 			if (text->learner)
 				text->learner->info.cut = "it ends inside a branch entry";
 			break;
 		}
 		if (!at)
-			return fail_at_line(text, error,
-					    "a branch entry is not FROM/TO/M|P/X/A/CYCLES");
+			return lines_fail(&text->lines, error,
+					  "a branch entry is not FROM/TO/M|P/X/A/CYCLES");
 		if (sample->nr_branches == MAX_ENTRIES)
-			return fail_at_line(text, error,
-					    "more than the limit of 1024 branch entries");
+			return lines_fail(&text->lines, error,
+					  "more than the limit of 1024 branch entries");
 		entry.branch.from = place_in_object(text, entry.from_object, entry.branch.from);
 		entry.branch.to = place_in_object(text, entry.to_object, entry.branch.to);
 		text->branches[sample->nr_branches++] = entry.branch;
@@ -177,7 +135,7 @@ static bool find_event(struct brstack *text, struct phrase name, GError **error)
 	if (i < info->nr_events)
 		return true;
 	if (!text->learner)
-		return fail_at_line(text, error, "it changed while being read");
+		return lines_fail(&text->lines, error, "it changed while being read");
 	if (!events_add(text->learner, none, none, error))
 		return false;
 	info->events[i].name = capture_name(text->learner, name.at, name.size);
@@ -239,7 +197,6 @@ static bool is_aside(struct brstack *text, const char *line)
 		if (cpu)
 			text->learner->info.cpu_name =
 				capture_name(text->learner, cpu + strlen("cpudesc : "), NAME_MAX);
-		text->learner->info.emulated |= g_str_has_prefix(line, "# emulated");
 	} else if (record && *line != '#') {
 		read_change(text, line, record);
 	}
@@ -254,7 +211,7 @@ const struct sample *brstack_next(struct brstack *text, GError **error)
 		const char *entries;
 		bool headed;
 
-		if (!text->line && !read_line(text, error))
+		if (!text->line && !lines_next(&text->lines, &text->line, error))
 			return NULL;
 		if (!text->line)
 			return begun ? &text->sample : NULL;
@@ -287,7 +244,7 @@ static void map_object(void *path, void *value, void *tasks)
 		.pid = KERNEL_PID, /* so that every process sees it */
 		.start = object->window,
 		.size = 1ULL << WINDOW_BITS,
-		.name = object->lowest < FIXED_PROGRAM_BASE ? path : NULL,
+		.name = object->by_offset ? path : NULL,
 	};
 
 	tasks_add(tasks, &change);
@@ -302,8 +259,10 @@ bool brstack_skim(struct capture *capture, GError **error)
 	capture->info.text = true;
 	capture->data_end = capture->size;
 	text->learner = capture;
-	while ((sample = brstack_next(text, &failure)))
+	while ((sample = brstack_next(text, &failure))) {
 		capture_count_sample(capture, sample);
+		capture_tell_progress(capture, text->lines.offset);
+	}
 	if (failure) {
 		g_propagate_error(error, failure);
 		return false;

@@ -27,6 +27,7 @@ struct branch {
 #define BRANCH_LOG_COUNTERS 4
 
 #define MAX_STACK_DEPTH	 2730 /* what fits in a record */
+#define NS_PER_SECOND	 1000000000
 #define CYCLES_SATURATED 0xffff
 #define SAMPLE_NO_ID	 UINT32_MAX
 

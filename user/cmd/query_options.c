@@ -5,8 +5,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define NS_PER_SECOND 1000000000
-
 void query_add_ids(GArray **ranges, const char *option, const char *list)
 {
 	g_auto(GStrv) items = g_strsplit(*list ? list : " ", ",", -1);

@@ -9,16 +9,9 @@
 #include "render/escape.h"
 #include "render/report.h"
 
-#define NS_PER_SECOND 1000000000
-#define FIELD	      "  %-12s "
+#define FIELD "  %-12s "
 
-struct place {
-	struct location location;
-	const struct function *function;
-	bool wanted;
-};
-
-static struct place place_of(const struct dump *dump, const struct sample *sample, uint64_t address)
+struct place dump_place(const struct dump *dump, const struct sample *sample, uint64_t address)
 {
 	struct place place = { .location = capture_locate(dump->capture, sample, address) };
 
@@ -91,8 +84,19 @@ static void print_task(const struct dump *dump, const struct sample *sample)
 	}
 }
 
-static void print_ip(FILE *out, const struct sample *sample, const struct place *place)
+/* Text names objects but not where they were mapped, so the reader made those addresses up. */
+static uint64_t as_recorded(const struct dump *dump, const struct sample *sample, uint64_t address)
 {
+	return capture_info(dump->capture)->text ?
+		       capture_locate(dump->capture, sample, address).offset :
+		       address;
+}
+
+static void print_ip(const struct dump *dump, const struct sample *sample,
+		     const struct place *place)
+{
+	uint64_t recorded = as_recorded(dump, sample, sample->ip);
+	FILE *out = dump->out;
 	g_autoptr(GString) text = g_string_new(NULL);
 
 	if (place->function)
@@ -101,7 +105,7 @@ static void print_ip(FILE *out, const struct sample *sample, const struct place 
 	if (place->location.object)
 		g_string_append_printf(text, "  %s 0x%" PRIx64, place->location.object->path,
 				       place->location.offset);
-	fprintf(out, FIELD "0x%" PRIx64 "%s", "ip", sample->ip,
+	fprintf(out, FIELD "0x%" PRIx64 "%s", "ip", recorded,
 		sample->misc & PERF_RECORD_MISC_EXACT_IP ? " exact" : "");
 	put_terminal(out, text->str);
 	fputc('\n', out);
@@ -165,14 +169,6 @@ static void print_registers(const struct dump *dump, const struct sample *sample
 	}
 }
 
-/* Text names objects but not where they were mapped, so the reader made those addresses up. */
-static uint64_t as_recorded(const struct dump *dump, const struct sample *sample, uint64_t address)
-{
-	return capture_info(dump->capture)->text ?
-		       capture_locate(dump->capture, sample, address).offset :
-		       address;
-}
-
 static void print_branch(const struct dump *dump, const struct sample *sample, uint32_t i)
 {
 	const struct branch *branch = &sample->branches[i];
@@ -224,7 +220,7 @@ unsigned int dump_text(const struct dump *dump, const struct sample *sample)
 {
 	const struct capture_info *info = capture_info(dump->capture);
 	const struct capture_event *event = &info->events[sample->event];
-	struct place place = place_of(dump, sample, sample->ip);
+	struct place place = dump_place(dump, sample, sample->ip);
 
 	if (!place.wanted)
 		return 0;
@@ -232,7 +228,7 @@ unsigned int dump_text(const struct dump *dump, const struct sample *sample)
 	put_terminal(dump->out, event->name);
 	fputc('\n', dump->out);
 	print_task(dump, sample);
-	print_ip(dump->out, sample, &place);
+	print_ip(dump, sample, &place);
 	fprintf(dump->out, FIELD "%" PRIu64 "\n", "period", sample->period);
 	print_memory(dump->out, sample);
 	print_transaction(dump->out, sample->transaction);
@@ -242,68 +238,4 @@ unsigned int dump_text(const struct dump *dump, const struct sample *sample)
 	if (sample->raw_size)
 		print_raw(dump->out, sample, info->ours ? &event->layout : NULL);
 	return 1;
-}
-
-void dump_csv_header(FILE *out)
-{
-	fputs("sample,entry,time,pid,tid,cpu,core,event,object,start,end,symbol,cycles,saturated,"
-	      "after_mispredict,branch_type,emulated\n",
-	      out);
-}
-
-static void put_id(FILE *out, uint32_t id)
-{
-	if (id != SAMPLE_NO_ID)
-		fprintf(out, "%u", id);
-	fputc(',', out);
-}
-
-static void put_field(FILE *out, const char *text)
-{
-	put_csv(out, text ? text : "");
-	fputc(',', out);
-}
-
-static void print_trip(const struct dump *dump, const struct sample *sample, uint32_t i,
-		       const struct place *place)
-{
-	const struct branch *closing = &sample->branches[i], *opening = closing + 1;
-	const struct capture_info *info = capture_info(dump->capture);
-	FILE *out = dump->out;
-
-	fprintf(out, "%" PRIu64 ",%u,%" PRIu64 ".%09" PRIu64 ",", dump->number, i,
-		sample->time / NS_PER_SECOND, sample->time % NS_PER_SECOND);
-	put_id(out, sample->pid);
-	put_id(out, sample->tid);
-	put_id(out, sample->cpu);
-	put_field(out, capture_core(dump->capture, sample));
-	put_field(out, info->events[sample->event].name);
-	put_field(out, place->location.object ? place->location.object->path : NULL);
-	fprintf(out, "0x%" PRIx64 ",0x%" PRIx64 ",", place->location.offset,
-		place->location.offset + (closing->from - opening->to));
-	put_field(out, place->function ? place->function->name : NULL);
-	fprintf(out, "%u,%d,%d,", branch_cycles(closing),
-		branch_cycles(closing) == CYCLES_SATURATED,
-		!!(opening->flags & BRANCH_MISPREDICTED));
-	put_field(out, branch_type_name(branch_type(closing)));
-	fputs(info->emulated ? "true\n" : "false\n", out);
-}
-
-unsigned int dump_csv(const struct dump *dump, const struct sample *sample)
-{
-	unsigned int rows = 0;
-
-	if (capture_info(dump->capture)->events[sample->event].disturbed)
-		return 0;
-	for (uint32_t i = sample->nr_branches; i-- > 1;) {
-		struct place place;
-
-		if (pair_fate(sample->branches, i - 1) < PAIR_SATURATED)
-			continue;
-		place = place_of(dump, sample, sample->branches[i].to);
-		if (place.wanted)
-			print_trip(dump, sample, i - 1, &place);
-		rows += place.wanted;
-	}
-	return rows;
 }

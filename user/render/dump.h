@@ -15,6 +15,14 @@ struct dump {
 	uint64_t number; /* of the sample in its file, from 1 */
 };
 
+struct place {
+	struct location location;
+	const struct function *function;
+	bool wanted; /* by the query */
+};
+
+struct place dump_place(const struct dump *dump, const struct sample *sample, uint64_t address);
+
 void dump_text_header(const struct dump *dump);
 /* These return how many samples, or rows, they printed. */
 unsigned int dump_text(const struct dump *dump, const struct sample *sample);

@@ -8,6 +8,7 @@
 #include "render/causes.h"
 #include "render/escape.h"
 #include "render/histogram.h"
+#include "render/text.h"
 
 #define HEADER                                                                       \
 	"object,start,end,symbol,file,line,count,cycles,share," HISTOGRAM_CSV_HEADER \
@@ -25,21 +26,15 @@ struct row {
 	const struct block *block;
 };
 
-static void put_field(FILE *out, const char *text)
-{
-	put_csv(out, text ? text : "");
-	fputc(',', out);
-}
-
 static void print_row(FILE *out, const struct result *result, struct row row)
 {
 	static const struct histogram none;
 	const struct histogram *cycles = row.cycles ? row.cycles : &none;
 
-	put_field(out, row.site->object ? row.site->object->path : NULL);
+	put_csv_field(out, row.site->object ? row.site->object->path : NULL);
 	fprintf(out, "0x%" PRIx64 ",0x%" PRIx64 ",", row.site->start, row.site->end);
-	put_field(out, row.name->function);
-	put_field(out, row.name->file);
+	put_csv_field(out, row.name->function);
+	put_csv_field(out, row.name->file);
 	if (row.name->file)
 		fprintf(out, "%u", row.name->line);
 	fprintf(out, ",%" PRIu64 ",", row.count);
@@ -52,10 +47,10 @@ static void print_row(FILE *out, const struct result *result, struct row row)
 		fprintf(out, "%s%" PRIu64 "x%" PRIu64, i ? " " : "", cycles->bins[i].value,
 			cycles->bins[i].count);
 	fprintf(out, ",%s,", row.kind);
-	put_field(out, row.event);
-	put_field(out, row.source);
-	put_field(out, row.site->core);
-	put_field(out, row.site->group);
+	put_csv_field(out, row.event);
+	put_csv_field(out, row.source);
+	put_csv_field(out, row.site->core);
+	put_csv_field(out, row.site->group);
 	block_causes_print_csv(out, row.block);
 	fputs(result->emulated ? "true\n" : "false\n", out);
 }

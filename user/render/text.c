@@ -46,6 +46,12 @@ const char *ink(bool colour, enum ink ink)
 	return colour ? sequences[ink] : "";
 }
 
+void put_csv_field(FILE *out, const char *text)
+{
+	put_csv(out, text ? text : "");
+	fputc(',', out);
+}
+
 void print_bar(FILE *out, double filled, int width, bool pad)
 {
 	static const char *const eighths[] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█" };

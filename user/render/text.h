@@ -31,6 +31,9 @@ enum ink {
 /* The escape sequence, or "" without @colour. */
 const char *ink(bool colour, enum ink ink);
 
+/* A CSV field, empty for NULL, and the comma after it. */
+void put_csv_field(FILE *out, const char *text);
+
 /* @width columns, of which the share @filled is solid. Pads with spaces if @pad. */
 void print_bar(FILE *out, double filled, int width, bool pad);
 /* The user's @text after @lead, broken at spaces, with later lines indented as far. */
