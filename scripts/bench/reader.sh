@@ -60,8 +60,8 @@ measure 5 "400 MB: report --top 0, on one CPU" taskset -c 0 "$pmuscope" report -
 "$make_capture" repeat "$file" "$capture" 4000
 sync "$file"
 measure 3 "4 GB: report --top 0" "$pmuscope" report --top 0 "$file"
-goal "ten times the time, give or take a fifth" "ms <= 12 * small_ms"
-goal "the same memory, give or take 2 MiB" "mib <= small_mib + 2"
+goal "ten times the time, give or take a fifth" "ms <= 12 * $small_ms"
+goal "the same memory, give or take 2 MiB" "mib <= $small_mib + 2"
 
 "$make_capture" blocks "$file" "$large_binary" 100000 400
 sync "$file"

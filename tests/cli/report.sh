@@ -92,6 +92,9 @@ turn="0x1030/0x1010/P/-/-/5 0x2008/0x1025/P/-/-/4 0x1020/0x2000/P/-/-/3"
 echo "$turn $turn 0x1030/0x1010/P/-/-/5" >text
 check "loops and calls without branch types" same '[["0x1010",[[12,2]]],["0x2000",[[4,2]]]]' \
 	"$(ask '[.loops[], .calls[] | [.start, .histogram]]' --loops --calls text)"
+echo "0x1040/0x3000/P/-/-/9 0x1030/0x1005/P/-/-/6 0x1030/0x1005/P/-/-/2 0x1000/0x1028/P/-/-/1" >text
+check "a jump to a loop's test is no call" same "0 1" \
+	"$(ask '"\(.calls | length) \(.loops[0].count)"' --loops --calls text)"
 inner=0x1030/0x1020/P/-/-/2
 echo "0x1040/0x1000/P/-/-/1 $inner 0x1040/0x1000/P/-/-/7 $inner $inner 0x1040/0x1000/P/-/-/1" >text
 check "a loop that is left and entered again has not iterated" \

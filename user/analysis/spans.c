@@ -22,13 +22,23 @@ static bool is_call(const struct branch *branch)
 	return branch_type(branch) == PERF_BR_CALL || branch_type(branch) == PERF_BR_IND_CALL;
 }
 
-static bool could_return_to(const struct branch *call, const struct branch *back)
+static bool is_fallen_into(const struct run *run, uint64_t address)
+{
+	for (int i = 0; i + 1 < run->depth; i++)
+		if (run->stack[i + 1].to < address && address <= run->stack[i].from)
+			return true;
+	return false;
+}
+
+static bool could_return_to(const struct run *run, const struct branch *call, const struct branch *back)
 {
 	uint64_t length = back->to - call->from;
 
 	if (branch_type(call) || branch_type(back))
 		return is_call(call) && branch_type(back) == PERF_BR_RET && length <= 15;
-	return length >= SHORTEST_CALL && length <= LONGEST_CALL;
+	/* Unlike a jump's target, a function is not run into from above, and it ends below its entry. */
+	return length >= SHORTEST_CALL && length <= LONGEST_CALL && back->from >= call->to &&
+	       !is_fallen_into(run, call->to);
 }
 
 static void add_span(struct tally *tally, struct site_table *table, uint64_t start, uint64_t end,
@@ -53,7 +63,7 @@ static void add_calls(struct tally *tally, struct run *run)
 		int level = nr_open - 1;
 		const struct branch *call;
 
-		while (level >= 0 && !could_return_to(&run->stack[open[level]], &run->stack[i]))
+		while (level >= 0 && !could_return_to(run, &run->stack[open[level]], &run->stack[i]))
 			level--;
 		if (level < 0) {
 			open[nr_open++] = i;
