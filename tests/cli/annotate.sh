@@ -60,6 +60,9 @@ check "a missing binary gives offsets and a note" exits_with 0 "prog was not fou
 cc -O2 -g -DREBUILT "$PROGRAMS/loops.c" -o prog
 check "another build is not used" same "null null" "$(listing '.symbol, .instructions' prog.txt)"
 check "and the note says why" exits_with 0 "not the build that was recorded" pmuscope annotate prog.txt
+read -r start end < <(loop prog digest)
+{ mapping "$SCRATCH/prog" ""; trips "$start $((end + 1))" 1 5; } >no-id.txt
+check "without a build ID, a block that ends inside an instruction" exits_with 0 "does not fit" pmuscope annotate no-id.txt
 
 if command -v clang >/dev/null; then
 	clang -O1 -g -fPIE -pie "$PROGRAMS/loops.c" -Wl,--build-id -o clang-prog

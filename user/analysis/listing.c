@@ -209,6 +209,24 @@ static void keep_own_blocks(struct listing *listing)
 		listing->cycles += ((struct block *)blocks->pdata[i])->cycles.sum;
 }
 
+static bool inside_instruction(const struct listing *listing, uint64_t offset)
+{
+	size_t line = line_at(listing, offset);
+
+	return offset >= listing->site.start && line < listing->lines->len &&
+	       listing_line(listing, line)->insn.offset < offset;
+}
+
+/* With no build ID to go by, this is the only sign of a binary that changed after the recording. */
+static bool is_misfit(const struct listing *listing)
+{
+	const struct block *block = listing->blocks->len ? listing->blocks->pdata[0] : NULL;
+
+	return block && listing->has_code && !listing->site.object->build_id &&
+	       (inside_instruction(listing, block->site.start) ||
+		inside_instruction(listing, block->site.end));
+}
+
 struct listing *listing_new(struct lister *lister, const struct site *site)
 {
 	g_autoptr(GPtrArray) sampled = overlapping(&lister->instructions, site);
@@ -224,6 +242,7 @@ struct listing *listing_new(struct lister *lister, const struct site *site)
 	for (size_t i = 0; i < listing->blocks->len; i++)
 		count_trips(listing, listing->blocks->pdata[i]);
 	keep_own_blocks(listing);
+	listing->misfit = is_misfit(listing);
 	return listing;
 }
 

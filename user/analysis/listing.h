@@ -23,6 +23,7 @@ struct listing {
 	struct site site;
 	const struct function *function; /* that it starts in, or NULL */
 	bool has_code;
+	bool misfit;   /* its costliest block starts or ends inside an instruction */
 	GArray *lines; /* struct listing_line */
 	unsigned int loads, stores;
 	GPtrArray *blocks; /* the block that it is, or else all that overlap it, costliest first */

@@ -10,6 +10,8 @@ char *listing_counts(const struct listing *listing)
 {
 	if (!listing->has_code)
 		return g_strdup("Only sampled instructions are listed: the code is not available");
+	if (listing->misfit)
+		return g_strdup("This code does not fit the capture: was the binary rebuilt?");
 	return g_strdup_printf("%u instruction%s, %u load%s, %u store%s", listing->lines->len,
 			       PLURAL(listing->lines->len), listing->loads, PLURAL(listing->loads),
 			       listing->stores, PLURAL(listing->stores));
