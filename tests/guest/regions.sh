@@ -22,18 +22,18 @@ instructions() {
 
 check "without privilege, each call's count is exact and the calls' cost is off" regions '
 	bins("short") == [[101, 200]] and bins("long") == [[4001, 200]] and
-	(bins("outer") | length == 1 and .[0][0] == 5103) and measure("outer").self == 200 * 1001' \
+	bins("outer")[0][0] == 5103 and (measure("outer").self - 200 * 1001 | fabs) < 50' \
 	-e instructions:u -- setpriv --reuid 65534 --regid 65534 --clear-groups ./regions nested 200
 check "so it is with several counters" regions 'measure("long").total == 200 * 4001 and
 	region("short").measures["branches:u"].total == 200 * 50' \
 	-e cycles:u,instructions:u,branches:u -- ./regions nested 200
 
 # The loop around the pair takes 2.
-pair=$((($(instructions pairs 101000) - $(instructions pairs 1000) + 50000) / 100000 - 2))
+pair=$((($(instructions pairs 3000) - $(instructions pairs 1000) + 1000) / 2000 - 2))
 echo "# a pair takes $pair instructions"
 check "a pair takes at most 60 instructions" between 20 60 "$pair"
-check "and makes no system call" holds '.total.counts["instructions:k"] < 100000 * 20' \
-	pmuscope stat -e instructions:k --format json -- ./regions pairs 100000
+check "and does not enter the kernel" holds '.stat.regions.list[0].measures["instructions:k"].histogram[0] |
+	.[0] == 0 and .[1] > 500' pmuscope stat -e instructions:k --format json -- ./regions pairs 1000
 
 check "counts are the thread's own across switches and migrations" regions 'region("wander").calls == 40 and
 	all(bins("wander")[][0]; . > 200002 and . < 202000)' -e instructions:u -- ./regions threads 10

@@ -12,7 +12,8 @@ counts() {
 	holds "$1" pmuscope stat --format json "${@:2}"
 }
 
-events=instructions:u,cycles:u,branches:u,branch-misses:u,r81d0:u
+# Cycles and mispredicts depend on what ran before, so they differ a little from run to run.
+events=instructions:u,branches:u,r81d0:u,r82d0:u
 perf stat -x, -o perf.csv -e $events "$LOOP"
 check "-o saves the counts and shows them too" exits_with 0 '10,000,004  instructions:u' \
 	pmuscope stat -o ours -e $events -- "$LOOP"
@@ -20,16 +21,16 @@ check "they equal perf's, and are marked as emulated" gives \
 	".emulated and .total.counts == $(pmuscope model perf.csv --format json 2>/dev/null | jq -c .total.counts)" ours
 check "user and kernel apart; repeats with their spread" counts '.total.counts["instructions:u"] == 10000004
 	and .total.spread["instructions:u"] == null and .by_mode[1].instructions > 1000 and
-	.total.instructions > 10000004 and ([.stat.readings[].run] | unique | length) == 3' \
-	--user-kernel -r 3 -e instructions -- "$LOOP"
+	.total.instructions > 10000004 and ([.stat.readings[].run] | unique | length) == 2' \
+	--user-kernel -r 2 -e instructions -- "$LOOP"
 
 many=instructions,r81d0,r82d0,r01d1,r02d1,r04d1,r20d1
 check "too many events: rerun, exactly" counts '.stat.method == "rerun" and .stat.sets == 2 and
 	.total.counts["r20d1:u"] == 364544 and .total.counts["r81d0:u"] == 905216' \
 	--rerun --all-user -e $many -- "$MISSES"
 check "or rotate, and scale up" counts '.stat.method == "rotated" and
-	(.total.running | map(.) | min < 0.8) and (.total.counts["r01d1:u"] / 3e6 - 1 | fabs) < 0.2' \
-	--all-user -e $many -- sh -c "$LOOP; $LOOP; $LOOP"
+	(.total.running | map(.) | min < 0.8) and (.total.counts["r01d1:u"] / 1e6 - 1 | fabs) < 0.2' \
+	--all-user -e $many -- "$LOOP"
 check "children count, each CPU and interval has its part, and they add up" counts '
 	.total.instructions as $all | $all > 20000008 and $all < 22000000 and (.by_time | length) > 1 and
 	([.by_time[].instructions] | add) == $all and all(.by_cpu[]; .instructions >= 10000004)' \

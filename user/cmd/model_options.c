@@ -123,9 +123,11 @@ int model_diff(const char *before, const char *after, const model_options *optio
 {
 	g_autoptr(GError) error = NULL;
 	g_autoptr(model_report_t) first =
-		model_read((const char *[]){ before, NULL }, options, 0, &error);
+		model_read((const char *[]){ before, NULL }, options, 1U << LEVEL_CPU_TYPE, &error);
 	g_autoptr(model_report_t) second =
-		first ? model_read((const char *[]){ after, NULL }, options, 0, &error) : NULL;
+		first ? model_read((const char *[]){ after, NULL }, options, 1U << LEVEL_CPU_TYPE,
+				   &error) :
+			NULL;
 	struct comparison comparison;
 	FILE *out;
 

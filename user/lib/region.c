@@ -114,7 +114,12 @@ INLINE void enter_quickly(struct region_node *node)
 	fence();
 }
 
-/* Each way in must leave the same instructions inside the region, as those are taken off. */
+OUT_OF_LINE void enter_out_of_line(struct region_node *node)
+{
+	enter_quickly(node);
+}
+
+/* It ends in tail calls, so that every way in leaves the same instructions inside the region. */
 OUT_OF_LINE void begin_generally(const char *name, const char *address)
 {
 	const struct region_node *parent = region_thread.current;
@@ -124,7 +129,7 @@ OUT_OF_LINE void begin_generally(const char *name, const char *address)
 					   region_find(name, address);
 
 	if (node && node->quick)
-		enter_quickly(node);
+		enter_out_of_line(node);
 	else if (node)
 		region_enter(node);
 }

@@ -32,7 +32,14 @@
 struct region_costs {
 	uint64_t inner[REGION_MEASURES]; /* to the region that they enclose */
 	uint64_t pair[REGION_MEASURES];	 /* to each region around that one */
+	uint64_t
+		search[REGION_MEASURES]; /* beyond that, and unseen by it, if a name is looked up */
 };
+
+static inline uint64_t region_less(uint64_t value, uint64_t cost)
+{
+	return value > cost ? value - cost : 0;
+}
 
 /* A bucket keeps the sum of its values, so totals are exact and its mean can stand for it. */
 struct region_histogram {

@@ -111,41 +111,56 @@ static uint64_t median(uint64_t *readings)
 
 static void link_nodes(struct region_node *parent, struct region_node *child, const char *name)
 {
+	parent->first_child = child;
 	child->parent = parent;
 	child->depth = parent->depth + 1;
 	child->quick = region_process.nr_counters == 1;
 	region_remember(child, name);
 }
 
-/* Times an empty region, and one with nothing but that inside it, by the real calls. */
-static void measure_costs(void)
-{
-	static const char name[] = "";
-	struct {
-		struct region_node root, outer, inner;
-		uint64_t empty[REGION_MEASURES][TRIALS], around[REGION_MEASURES][TRIALS];
-	} *bench = calloc(1, sizeof(*bench));
+struct bench {
+	struct region_node root, outer, inner;
+	uint64_t empty[REGION_MEASURES][TRIALS], around[REGION_MEASURES][TRIALS];
+};
 
-	if (!bench)
-		return;
-	link_nodes(&bench->root, &bench->outer, name);
-	link_nodes(&bench->outer, &bench->inner, name);
+static const char bench_name[] = "";
+
+/* Times an empty region, and one with nothing but that inside it, by the real calls. */
+static inline __attribute__((always_inline)) void run_trials(struct bench *bench,
+							     void (*begin_inner)(const char *name))
+{
 	region_thread.current = &bench->root;
 	for (int trial = 0; trial < TRIALS; trial++) {
-		pmuscope_region_begin_static(name);
-		pmuscope_region_begin_static(name);
+		pmuscope_region_begin_static(bench_name);
+		begin_inner(bench_name);
 		pmuscope_region_end();
 		pmuscope_region_end();
 		harvest(&bench->inner, bench->empty, trial);
 		harvest(&bench->outer, bench->around, trial);
 	}
 	region_thread.current = &region_nowhere;
-	for (unsigned int i = 0; i <= region_process.nr_counters; i++) {
-		uint64_t empty = median(bench->empty[i]), around = median(bench->around[i]);
+}
 
-		region_process.costs.inner[i] = empty;
-		region_process.costs.pair[i] = around > empty ? around - empty : 0;
+static void measure_costs(void)
+{
+	struct bench *bench = calloc(1, sizeof(*bench));
+	struct region_costs *costs = &region_process.costs;
+	unsigned int in_histogram = !!region_process.nr_counters;
+
+	if (!bench)
+		return;
+	link_nodes(&bench->root, &bench->outer, bench_name);
+	link_nodes(&bench->outer, &bench->inner, bench_name);
+	run_trials(bench, pmuscope_region_begin_static);
+	for (unsigned int i = 0; i <= region_process.nr_counters; i++) {
+		costs->inner[i] = median(bench->empty[i]);
+		costs->pair[i] = region_less(median(bench->around[i]), costs->inner[i]);
 	}
+	run_trials(bench, pmuscope_region_begin);
+	for (unsigned int i = 0; i <= region_process.nr_counters; i++)
+		costs->search[i] =
+			region_less(median(bench->around[i]),
+				    i == in_histogram ? 0 : costs->inner[i] + costs->pair[i]);
 	free(bench);
 }
 

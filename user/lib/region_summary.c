@@ -12,11 +12,6 @@ struct visit {
 	uint64_t calls_inside;
 };
 
-static uint64_t less(uint64_t value, uint64_t cost)
-{
-	return value > cost ? value - cost : 0;
-}
-
 static struct region_total *total_named(struct region_total *parent, const char *untrusted)
 {
 	struct region_total **link = &parent->first_child;
@@ -69,8 +64,8 @@ static uint64_t add_node(struct region_summary *summary, const struct region_nod
 	}
 	for (unsigned int i = 0; i <= summary->nr_counters; i++)
 		if (i != in_histogram)
-			total->totals[i] += less(node->totals[i],
-						 calls * node->costs.inner[i] +
+			total->totals[i] += region_less(
+				node->totals[i], calls * node->costs.inner[i] +
 							 visit->calls_inside * node->costs.pair[i]);
 	total->calls += calls;
 	summary->costs = node->costs;
@@ -134,6 +129,6 @@ uint64_t region_total_self(const struct region_total *total, unsigned int measur
 
 	for (const struct region_total *child = total->first_child; child;
 	     child = child->next_sibling)
-		self = less(self, child->totals[measure]);
+		self = region_less(self, child->totals[measure]);
 	return self;
 }

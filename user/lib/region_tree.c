@@ -138,7 +138,7 @@ static void excuse(struct region_node *open, const uint64_t *before)
 	region_read(after);
 	for (; open->depth; open = open->parent)
 		for (unsigned int i = 0; i <= region_process.nr_counters; i++)
-			open->start[i] += after[i] - before[i];
+			open->start[i] += after[i] - before[i] + region_process.costs.search[i];
 }
 
 struct region_node *region_find(const char *name, const char *address)

@@ -21,10 +21,10 @@ static void add_change(struct comparison *comparison, struct change change)
 
 /* A metric that only one model has is left out: across machines it compares with nothing. */
 static void compare_metric(struct comparison *comparison, const char *topic,
-			   const struct outcome *before)
+			   const struct outcome *before, const struct summary *later)
 {
 	const char *name = before->metric->name;
-	const struct outcome *after = summary_outcome(comparison->reports[1]->total, name);
+	const struct outcome *after = summary_outcome(later, name);
 
 	if (after)
 		add_change(comparison,
@@ -42,7 +42,7 @@ static void compare_work(struct comparison *comparison)
 
 	for_each_outcome(outcome, before)
 		if (outcome->metric->flags & METRIC_WORK)
-			compare_metric(comparison, "work", outcome);
+			compare_metric(comparison, "work", outcome, after);
 	add_change(comparison,
 		   (struct change){ .topic = "work",
 				    .name = "instructions",
@@ -53,6 +53,33 @@ static void compare_work(struct comparison *comparison)
 	else
 		comparison->work =
 			fabs(measure->relative) <= SAME_WORK_TOLERANCE ? WORK_SAME : WORK_CHANGED;
+}
+
+static void compare_metrics(struct comparison *comparison, const char *heading,
+			    const struct summary *before, const struct summary *after)
+{
+	for (enum topic topic = 0; topic < TOPICS; topic++)
+		for_each_outcome(outcome, before)
+			if (outcome->section->topic == topic && outcome->metric->unit < UNIT_STEP &&
+			    !(outcome->metric->flags & METRIC_WORK))
+				compare_metric(comparison, heading ?: topic_names[topic], outcome,
+					       after);
+}
+
+/* On a hybrid each type of core has its own model, and the total has only CPI. */
+static void compare_core_types(struct comparison *comparison)
+{
+	const GPtrArray *befores = comparison->reports[0]->summaries[LEVEL_CPU_TYPE];
+	const GPtrArray *afters = comparison->reports[1]->summaries[LEVEL_CPU_TYPE];
+
+	for (unsigned int i = 0; i < MIN(befores->len, afters->len); i++) {
+		const struct summary *before = befores->pdata[i], *after = afters->pdata[i];
+		const char *type = before->group->place[LEVEL_CPU_TYPE];
+
+		if (g_str_has_prefix(type, "cpu_") &&
+		    !strcmp(type, after->group->place[LEVEL_CPU_TYPE]))
+			compare_metrics(comparison, type, before, after);
+	}
 }
 
 static void compare_counts(struct comparison *comparison)
@@ -89,11 +116,9 @@ bool comparison_init(struct comparison *comparison, const struct model_report *b
 		.cpi_change = cpi[1]->value / cpi[0]->value - 1,
 	};
 	compare_work(comparison);
-	for (enum topic topic = 0; topic < TOPICS; topic++)
-		for_each_outcome(outcome, before->total)
-			if (outcome->section->topic == topic && outcome->metric->unit < UNIT_STEP &&
-			    !(outcome->metric->flags & METRIC_WORK))
-				compare_metric(comparison, topic_names[topic], outcome);
+	compare_metrics(comparison, NULL, before->total, after->total);
+	if (before->total->group->mixed_designs && before->counts->gaps == GAPS_RERUN)
+		compare_core_types(comparison);
 	compare_counts(comparison);
 	return true;
 }

@@ -153,7 +153,7 @@ static void add_notes(const struct model_report *report)
 		counts_note(report->counts,
 			    "the input does not tell the machine: give --model (z10 to z17, or a "
 			    "type such as 3931) for sourcing, RNI and the finite CPI");
-	if (total->privilege != PRIVILEGE_ALL)
+	if (total->privilege != PRIVILEGE_ALL && total->model->name)
 		counts_note(report->counts, "the metrics are of %s mode alone",
 			    total->privilege == PRIVILEGE_USER ? "user" : "kernel");
 }

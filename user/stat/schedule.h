@@ -3,25 +3,7 @@
 #ifndef STAT_SCHEDULE_H
 #define STAT_SCHEDULE_H
 
-#include <pmuscope/plan.h>
-
-#include "models/model.h"
-
-struct stat_events {
-	/* Lists as -e takes them; ends with NULL. Events in braces stay together. */
-	char **lists;
-	/* Also count a model's events: @model's, or if that is NULL this CPU's own. */
-	bool use_model;
-	const struct model *model;
-	/* Each event without a modifier is counted once for each of these; ends with NULL. */
-	const char *const *modifiers;
-};
-
-struct event_set {
-	/* With commas between, and the name that each one's count goes under. */
-	GString *events;
-	GPtrArray *labels;
-};
+#include "stat/wishes.h"
 
 typedef struct schedule {
 	const struct pmuscope_machine *machine;

@@ -5,20 +5,29 @@
 #include "models/formats/formats.h"
 #include "models/stat_run.h"
 
+/* Its text and CSV could pass for perf's, and would lose their "emulated" mark that way. */
+static struct pattern other_formats = {
+	.text = "^(?:Counts of .* on .*; [\\d.]+ s|level,group,model,emulated,.*)$"
+};
+
 static bool recognise(const char *text)
 {
-	return strstr(text, "\"" STAT_FILE_KIND "\"");
+	return strstr(text, "\"" STAT_FILE_KIND "\"") || pattern_occurs(&other_formats, text);
 }
 
 static bool read_stat_file(struct input *input, GError **error)
 {
 	static struct pattern opening = { .text = "(?s)^\\h*\\{\\s*\"kind\"" };
 	g_auto(GStrv) found = pattern_match(&opening, input->rest);
-	json_auto_t *file =
-		input_json(input, found ? strstr(input->rest, found[0]) : input->rest, error);
-	struct stat_run *run =
-		file ? stat_run_from_json(json_object_get(file, "stat"), error) : NULL;
+	json_auto_t *file = NULL;
+	struct stat_run *run;
 
+	if (pattern_occurs(&other_formats, input->rest))
+		return counts_fail(
+			error,
+			"a report cannot be read back: save the counts with 'pmuscope stat -o FILE', without --format");
+	file = input_json(input, found ? strstr(input->rest, found[0]) : input->rest, error);
+	run = file ? stat_run_from_json(json_object_get(file, "stat"), error) : NULL;
 	return run && stat_run_tally(run, input->counts, error);
 }
 

@@ -138,7 +138,8 @@ static void print_csv(FILE *out, const struct comparison *comparison)
 {
 	fputs("topic,name,before,after,change,unconfirmed,emulated\n", out);
 	for_each_change(change, comparison) {
-		fprintf(out, "%s,", change->topic);
+		put_csv(out, change->topic);
+		fputc(',', out);
 		put_csv(out, change->name);
 		for (int side = 0; side < 2; side++) {
 			fputc(',', out);

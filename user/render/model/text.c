@@ -147,6 +147,10 @@ static void print_summary(FILE *out, const struct summary *summary, bool all_cou
 	g_autoptr(GArray) sections = sections_of(summary);
 
 	print_counts(out, summary, all_counts);
+	if (!summary->model->name && isnan(summary->cycles + summary->instructions)) {
+		fputs("\nCPI is not available: it needs both cycles and instructions.\n", out);
+		return;
+	}
 	for (unsigned int i = 0; i < sections->len; i++)
 		print_section(out, &g_array_index(sections, struct shown_section, i),
 			      summary->model);
