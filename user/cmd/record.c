@@ -146,6 +146,8 @@ static void parse(struct arguments *arguments, int argc, char **argv)
 	if (arguments->explain && !explain_fits(request))
 		exit(cli_usage(
 			"--explain picks its own events and needs every branch, so it does not go with -e, --mem, --no-lbr or branch types in -j"));
+	if (!*arguments->recording.path)
+		exit(cli_usage("-o needs a file's name"));
 	if (!arguments->dry_run)
 		target_finish(&arguments->recording.run, argv + optind);
 	if (!request->events)

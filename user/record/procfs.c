@@ -1,22 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/procfs.h"
 
-#include <elfutils/libdwelf.h>
-#include <fcntl.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "record/host.h"
 
-#define MAX_BUILD_ID 20
-
 struct procfs {
 	struct writer *writer;
-	GHashTable *objects;
-	GHashTable *written;   /* a set of lines */
-	GHashTable *build_ids; /* GBytes, perhaps empty, by device and inode */
+	struct objects *objects;
+	GHashTable *written; /* a set of lines */
 };
 
 static GArray *numbers_in(const char *path)
@@ -46,72 +38,26 @@ GArray *procfs_threads(pid_t pid)
 	return numbers_in(path);
 }
 
-struct procfs *procfs_new(struct writer *writer, GHashTable *objects)
+struct procfs *procfs_new(struct writer *writer, struct objects *objects)
 {
 	const struct procfs procfs = {
 		.writer = writer,
 		.objects = objects,
 		.written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-		.build_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-						   (GDestroyNotify)g_bytes_unref),
 	};
 
-	elf_version(EV_CURRENT);
 	return g_memdup2(&procfs, sizeof(procfs));
 }
 
 void procfs_free(struct procfs *procfs)
 {
 	g_hash_table_unref(procfs->written);
-	g_hash_table_unref(procfs->build_ids);
 	g_free(procfs);
-}
-
-void objects_add(GHashTable *objects, const char *path, const uint8_t *build_id, size_t size)
-{
-	GString *hex;
-
-	if (!size || g_hash_table_contains(objects, path))
-		return;
-	hex = g_string_new(NULL);
-	for (size_t i = 0; i < size; i++)
-		g_string_append_printf(hex, "%02x", build_id[i]);
-	g_hash_table_insert(objects, g_strdup(path), g_string_free(hex, false));
 }
 
 static bool is_new(struct procfs *procfs, pid_t id, const char *fact)
 {
 	return g_hash_table_add(procfs->written, g_strdup_printf("%d %s", id, fact));
-}
-
-/* Through the process's own root, which may be a container's. */
-static GBytes *read_build_id(pid_t pid, const char *file)
-{
-	g_autofree char *path = g_strdup_printf("/proc/%d/root%s", pid, file);
-	int fd = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	const void *id = NULL;
-	ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &id) : 0;
-	GBytes *bytes = g_bytes_new(id, size > 0 && size <= MAX_BUILD_ID ? size : 0);
-
-	elf_end(elf);
-	if (fd >= 0)
-		close(fd);
-	return bytes;
-}
-
-static void add_build_id(struct procfs *procfs, struct writer_mapping *mapping, const char *device,
-			 const char *inode)
-{
-	g_autofree char *key = g_strconcat(device, " ", inode, NULL);
-	GBytes *id = g_hash_table_lookup(procfs->build_ids, key);
-
-	if (!id) {
-		id = read_build_id(mapping->pid, mapping->path);
-		g_hash_table_insert(procfs->build_ids, g_steal_pointer(&key), id);
-	}
-	mapping->build_id = g_bytes_get_data(id, &mapping->build_id_size);
-	objects_add(procfs->objects, mapping->path, mapping->build_id, mapping->build_id_size);
 }
 
 /* "7f21c000-7f21d000 r-xp 00026000 fe:01 1234   /usr/lib/libc.so.6" */
@@ -143,7 +89,7 @@ static void write_mapping(struct procfs *procfs, pid_t pid, const char *line)
 	mapping.offset = strtoull(fields[OFFSET], NULL, 16);
 	mapping.path = g_strchug(fields[PATH]);
 	if (*mapping.path == '/')
-		add_build_id(procfs, &mapping, fields[DEVICE], fields[INODE]);
+		objects_identify(procfs->objects, &mapping, strtoull(fields[INODE], NULL, 10));
 	else if (!*mapping.path)
 		mapping.path = "//anon";
 	writer_mapping(procfs->writer, &mapping);

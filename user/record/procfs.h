@@ -5,19 +5,16 @@
 
 #include <sys/types.h>
 
-#include "capture/writer.h"
+#include "record/objects.h"
 
 /* Arrays of pid_t. */
 GArray *procfs_processes(void);
 GArray *procfs_threads(pid_t pid);
 
-/* @objects gains each mapped file that has a build ID: its path, and the ID in hex. */
-struct procfs *procfs_new(struct writer *writer, GHashTable *objects);
+struct procfs *procfs_new(struct writer *writer, struct objects *objects);
 void procfs_free(struct procfs *procfs);
 
 /* Writes what it has not written before about @pid. */
 void procfs_write_process(struct procfs *procfs, pid_t pid);
-
-void objects_add(GHashTable *objects, const char *path, const uint8_t *build_id, size_t size);
 
 #endif

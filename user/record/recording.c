@@ -74,14 +74,15 @@ static bool follow(struct recording *recording, GError **error)
 {
 	const struct recording_options *options = recording->options;
 	int64_t round_began = g_get_monotonic_time();
+	int timeout_ms = drain(recording);
 
-	while (run_wait(recording->run, drain(recording))) {
+	while (run_wait(recording->run, timeout_ms)) {
+		timeout_ms = drain(recording);
 		if (options->drained)
 			options->drained(run_session(recording->run), &recording->samples.counts,
 					 options->context);
 		if (g_get_monotonic_time() - round_began < ROUND_US)
 			continue;
-		drain(recording);
 		writer_end_round(recording->writer);
 		if (!writer_sync(recording->writer, error))
 			return false;
@@ -125,6 +126,9 @@ static bool record(struct recording *recording, struct recording_result *result,
 	       finish(recording, result, error);
 	if (!good)
 		g_prefix_error(error, "the recording in %s is cut short: ", options->path);
+	if (options->run.command && (!good || recording->manifest.info.ended_by))
+		options->note("the recording has stopped early; waiting for %s to end",
+			      options->run.command[0]);
 	if (options->mapped)
 		sideband_list_objects(recording->sideband, options->mapped);
 	run_reap(recording->run, &result->run);

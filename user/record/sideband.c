@@ -14,7 +14,7 @@
 struct sideband {
 	struct writer *writer;
 	record_note *note;
-	GHashTable *objects;
+	struct objects *objects;
 	struct procfs *procfs;
 	struct dummy *dummy;
 	uint64_t lost;
@@ -29,9 +29,25 @@ struct mmap2_record {
 	struct perf_event_header header;
 	uint32_t pid, tid;
 	uint64_t start, size, offset;
-	uint8_t build_id_size, reserved[3], build_id[20];
+	union {
+		struct {
+			uint32_t major, minor;
+			uint64_t inode, generation;
+		};
+		struct {
+			uint8_t build_id_size, reserved[3], build_id[20];
+		};
+	};
 	uint32_t prot, flags;
 	char path[];
+};
+
+/* WRITER_ID_FIELDS, which end each record. */
+struct record_id {
+	uint32_t pid, tid;
+	uint64_t time;
+	uint32_t cpu, reserved;
+	uint64_t event;
 };
 
 struct lost_record {
@@ -63,7 +79,7 @@ struct sideband *sideband_new(struct writer *writer, const struct sideband_targe
 	sideband->target = target->pid;
 	sideband->interval_ms = 1;
 	sideband->sampled = g_hash_table_new(NULL, NULL);
-	sideband->objects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	sideband->objects = objects_new();
 	sideband->procfs = procfs_new(writer, sideband->objects);
 	/* First, so that nothing falls between the two. */
 	sideband->dummy = dummy_open(target, &error);
@@ -87,7 +103,7 @@ void sideband_free(struct sideband *sideband)
 	if (sideband->dummy)
 		dummy_close(sideband->dummy);
 	procfs_free(sideband->procfs);
-	g_hash_table_unref(sideband->objects);
+	objects_free(sideband->objects);
 	g_hash_table_unref(sideband->sampled);
 	g_free(sideband);
 }
@@ -98,19 +114,43 @@ void sideband_saw(struct sideband *sideband, pid_t pid)
 		g_hash_table_add(sideband->sampled, GINT_TO_POINTER(pid));
 }
 
+static void take_mapping(struct sideband *sideband, const struct mmap2_record *record)
+{
+	const struct record_id *end = (const void *)((const char *)record + record->header.size);
+	struct writer_mapping mapping = {
+		.pid = record->pid,
+		.tid = record->tid,
+		.time = end[-1].time,
+		.start = record->start,
+		.size = record->size,
+		.offset = record->offset,
+		.prot = record->prot,
+		.flags = record->flags,
+		.path = record->path,
+	};
+
+	/* The kernel gives the build ID only if that page of the file happens to be in memory. */
+	if (record->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
+		objects_add(sideband->objects, record->path, record->build_id,
+			    record->build_id_size);
+	else if (record->inode)
+		objects_identify(sideband->objects, &mapping, record->inode);
+	if (mapping.build_id_size)
+		writer_mapping(sideband->writer, &mapping);
+	else
+		writer_kernel_record(sideband->writer, &record->header);
+}
+
 static void take_record(const struct perf_event_header *record, void *context)
 {
-	const struct mmap2_record *mapping = (const void *)record;
 	struct sideband *sideband = context;
 
-	if (record->type == PERF_RECORD_LOST) {
+	if (record->type == PERF_RECORD_LOST)
 		sideband->lost += ((const struct lost_record *)record)->count;
-		return;
-	}
-	if (record->type == PERF_RECORD_MMAP2 && record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
-		objects_add(sideband->objects, mapping->path, mapping->build_id,
-			    mapping->build_id_size);
-	writer_kernel_record(sideband->writer, record);
+	else if (record->type == PERF_RECORD_MMAP2)
+		take_mapping(sideband, (const struct mmap2_record *)record);
+	else
+		writer_kernel_record(sideband->writer, record);
 }
 
 /* A program maps most of its code at its start, so the first looks come quickly. */
@@ -136,13 +176,7 @@ int sideband_drain(struct sideband *sideband)
 	return INTERVAL_MS;
 }
 
-void sideband_list_objects(const struct sideband *sideband,
-			   void (*visit)(const char *path, const char *build_id))
+void sideband_list_objects(const struct sideband *sideband, objects_visitor *visit)
 {
-	GHashTableIter iter;
-	void *path, *build_id;
-
-	for (g_hash_table_iter_init(&iter, sideband->objects);
-	     g_hash_table_iter_next(&iter, &path, &build_id);)
-		visit(path, build_id);
+	objects_list(sideband->objects, visit);
 }

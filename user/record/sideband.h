@@ -3,8 +3,8 @@
 #ifndef RECORD_SIDEBAND_H
 #define RECORD_SIDEBAND_H
 
-#include "capture/writer.h"
 #include "record/claim.h"
+#include "record/objects.h"
 
 struct sideband_target {
 	pid_t pid;    /* 0: every process */
@@ -23,7 +23,6 @@ void sideband_saw(struct sideband *sideband, pid_t pid);
 /* Writes what has happened since. Returns the milliseconds within which to come again. */
 int sideband_drain(struct sideband *sideband);
 
-void sideband_list_objects(const struct sideband *sideband,
-			   void (*visit)(const char *path, const char *build_id));
+void sideband_list_objects(const struct sideband *sideband, objects_visitor *visit);
 
 #endif

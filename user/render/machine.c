@@ -118,7 +118,8 @@ static void print_module(FILE *out, const struct pmuscope_machine *machine, cons
 	const bool locked = *host->lockdown && strcmp(host->lockdown, "none") != 0;
 
 	if (!machine->module_loaded) {
-		row(out, "Module", "not loaded");
+		row(out, "Module", "not loaded%s",
+		    machine->cores[0].no_pmu ? ", and of no use here" : "");
 		if (!machine->cores[0].no_pmu)
 			advice(out,
 			       "as root: 'modprobe pmuscope', or 'insmod build/kmod/$(uname -r)/pmuscope.ko'");

@@ -37,14 +37,15 @@ static void print_write(const struct pmuscope_msr_write *write, void *context)
 {
 	const struct printer *printer = context;
 	struct pmu_register known = { .name = "" };
-	g_autofree char *summary = NULL;
+	g_autofree char *summary = NULL, *line = NULL;
 
 	if (write->set != printer->set)
 		return;
 	if (register_at(write->msr, &known))
 		summary = register_summary(&known, write->value);
-	fprintf(printer->out, "  wrmsr %#-6x 0x%016llx  %-26s %s\n", write->msr, write->value,
-		known.name, summary ?: "");
+	line = g_strdup_printf("  wrmsr %#-6x 0x%016llx  %-26s %s", write->msr, write->value,
+			       known.name, summary ?: "");
+	fprintf(printer->out, "%s\n", g_strchomp(line));
 }
 
 static bool print_set(FILE *out, const struct pmuscope_plan *plan, unsigned int index,
