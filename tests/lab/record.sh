@@ -1,0 +1,111 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# What `record` puts into a capture, against workloads with known answers. The lab only records;
+# perf and jq then read the captures on the host, where they are forty times faster.
+# shellcheck disable=SC2317 # check() calls the functions
+# shellcheck source=tests/tap.sh
+. "$(dirname "$0")/../tap.sh"
+cd "$SCRATCH" || exit
+cp "$ROOT"/build/tests/workloads/{known_loop,known_misses,known_mispredicts,two_tasks,pauses} .
+
+cat >guest.sh <<'END'
+take() { pmuscope record -o "$@" || exit; }
+perf stat -x, -o before -e instructions:u ./known_loop
+for mode in pmi pebs-single pebs; do
+	take loop-$mode --mode $mode -e instructions:u -c 10000 ./known_loop
+	take tasks-$mode --mode $mode -c 499 --raw --regs ./two_tasks
+done
+# Periods run on for each CPU, so a migration would shift them.
+taskset 1 pmuscope record -o exact -e instructions:u,cycles:u -e cpu/r82d0,period=5000/u -c 20000 --no-dither -j any_ret ./known_loop
+take mispredicts -C 1 -e taken-branches:u -c 997 sh -c 'taskset 1 ./known_loop; taskset 2 ./known_mispredicts'
+take registers -e mem_inst_retired.all_loads:u -c 100003 --mem --regs --xmm ./known_loop
+take memory --mem -c 1009 ./known_misses
+take kernel -a -e instructions:k -c 20011 true
+take paused --delay -1 -c 997 ./pauses
+take dense -e instructions:u -c 1000 sh -c './known_loop; ./known_loop; ./known_loop'
+mkfifo /tmp/go /tmp/done
+bash -c 'read -r </tmp/go; for ((i = 0; i < 300; i++)); do :; done; ./known_loop; echo >/tmp/done' &
+take attached -p $! --delay 1 sh -c 'sleep 0.2; echo >/tmp/go; cat /tmp/done'
+perf stat -x, -o after -e instructions:u ./known_loop
+END
+
+# holds CAPTURE FILTER: jq's filter must be true of the capture's report.
+holds() {
+	pmuscope report --format json -o report.json "$1" || return
+	jq -e "$2" report.json || { jq -c '(.blocks, .instructions) |= .[:3]' report.json; return 1; }
+}
+
+# samples CAPTURE FIELDS PATTERN: how many of perf's samples match.
+samples() {
+	perf script -i "$1" -F "$2" | grep -cE "$3"
+}
+
+instructions_hit() {
+	perf script -i "$1" -F event,ip | grep 'instructions.* 4010' | sort -u | wc -l
+}
+
+summary() {
+	pmuscope report --format json "$1" | jq -c '[.samples, .branch_entries, ([.blocks[].histogram] | sort)]'
+}
+
+perf_reads_the_same() {
+	perf script -i "$1" -F ip,brstack >stacks && same "$(summary "$1")" "$(summary stacks)" &&
+		perf report -i "$1" --stdio --sort dso_from | grep -E '(99...|100.00)% *known_loop'
+}
+
+# Each task takes 1,000,000 branches in its loop.
+tasks_keep_their_branches() {
+	between 1980 2040 "$(samples "$1" comm,ip,brstacksym '^ *thread .*in_thread')" &&
+		between 1980 2040 "$(samples "$1" comm,ip,brstacksym '^ *child .*in_child')" &&
+		same 0 "$(samples "$1" comm,ip,brstacksym '^ *(thread .*in_child|child .*in_thread)')"
+}
+
+# Words that point into the kernel's image, modules, stacks or direct map, anywhere in the file.
+kernel_words() {
+	LC_ALL=C grep -aoP '[\x81-\x83\xc0]\xff{4}|[\x88\xc9]\xff\xff' "$1" | wc -l
+}
+
+data_sources() {
+	between 400 412 "$(samples memory data_src,ip 'LVL L2 ')" &&
+		between 125 135 "$(samples memory data_src,ip 'LVL L3 ')" &&
+		between 355 367 "$(samples memory data_src,ip 'RAM')"
+}
+
+check "the lab records" pmuscope lab --smp 2 -- bash guest.sh
+check "perf counts before and after" same "10000004 10000004" \
+	"$(grep -hoE '^[0-9]+' before after | paste -sd ' ')"
+for mode in pmi pebs-single pebs; do
+	# 10,000,004 instructions, in trips of ten instructions and ten cycles.
+	check "$mode: sample count and trip time" holds "loop-$mode" \
+		'.samples >= 995 and .samples <= 1002 and .lost == 0 and .emulated and
+		 (.blocks[0] | .histogram == [[10, .count]]) and .blocks[0].count >= 29 * .samples'
+	check "$mode: a period that the loop divides reaches all of it" \
+		same 10 "$(instructions_hit "loop-$mode")"
+	check "$mode: perf reads the same samples and stacks" perf_reads_the_same "loop-$mode"
+	check "$mode: threads and children keep their own branches" tasks_keep_their_branches "tasks-$mode"
+	check "$mode: a user-only capture has no kernel address" same 0 "$(kernel_words "tasks-$mode")"
+done
+check "an exact period locks onto the loop" same 1 "$(instructions_hit exact)"
+check "several events, each with its period" holds exact \
+	'[.events[].samples] == [500, 500, 200] and .events[2].total == 1000000'
+check "a filter for returns takes no jumps" holds exact '.branch_entries == 0'
+check "-C takes that CPU alone" holds mispredicts \
+	'[.blocks[].object | values] | any(endswith("mispredicts")) and (any(endswith("loop")) | not)'
+check "mispredicted trips take 20 cycles more" holds mispredicts \
+	'[.blocks[] | select(.symbol == "left" or .start == "0x1025").histogram[][0]] | unique | contains([3, 23])'
+# After its load, RAX and XMM0 both hold the number of trips left.
+check "address, registers and XMM" same 9 \
+	"$(samples registers addr,ip,iregs '402000 .* AX:(0x[0-9a-f]+) .* CX:\1 .* XMM0:\1 ')"
+check "loads have their data source" data_sources
+check "-a takes the kernel" holds kernel 'any(.blocks[]; .object == "[kernel.kallsyms]")'
+check "and its addresses" between 100 1e9 "$(kernel_words kernel)"
+check "a program pauses its own recording" holds paused \
+	'.samples >= 199 and .samples <= 205 and
+	 ([.blocks[].symbol] | index("during") and (index("before") or index("after") | not))'
+check "alone, it is told that nobody listens" exits_with 1 '' ./pauses
+check "32 branches every 1,000 instructions lose nothing" holds dense \
+	'.samples > 29900 and .lost == 0 and .throttles == 0'
+check "a mapped file has its build ID" holds paused 'all(.blocks[] | select(.symbol == "during"); .build_id)'
+check "-p follows a process and its new children" holds attached \
+	'[.blocks[].object | values] | any(endswith("/bash")) and any(endswith("/known_loop"))'
+finish
