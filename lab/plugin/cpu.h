@@ -164,6 +164,7 @@ struct cpu {
 	const struct frame
 		*interrupted; /* holds RIP, RSP and RFLAGS while an interrupt is entered */
 	bool in_timer, leaving_handler;
+	u32 ticks_held_for, tick_priority;
 
 	const struct core *core;
 	struct lbr lbr;

@@ -15,6 +15,8 @@ enum {
 	LEAF_FEATURES = 1,
 	LEAF_MORE_FEATURES = 7,
 	LEAF_PERFMON = 0xa,
+	LEAF_TSC = 0x15,
+	LEAF_FREQUENCY = 0x16,
 	LEAF_HYBRID = 0x1a,
 	LEAF_LBR = 0x1c,
 	LEAF_PERFMON_EXTENDED = 0x23
@@ -58,7 +60,7 @@ static u32 highest_leaf(const struct core *core)
 {
 	if (core->features & EXTENDED_LEAF)
 		return LEAF_PERFMON_EXTENDED;
-	return core_has_architectural_lbr(core) ? LEAF_LBR : LEAF_PERFMON;
+	return core_has_architectural_lbr(core) ? LEAF_LBR : LEAF_FREQUENCY;
 }
 
 static void add_features(const struct core *core, u32 out[4])
@@ -113,6 +115,10 @@ static void describe_pmu(const struct core *core, u32 leaf, u32 subleaf, u32 out
 		add_more_features(core, subleaf, out);
 	else if (leaf == LEAF_PERFMON)
 		memcpy(out, settings.profile->leaf_0a, sizeof(settings.profile->leaf_0a));
+	else if (leaf == LEAF_TSC)
+		memcpy(out, ticks_rates(), offsetof(struct clock_rates, mhz));
+	else if (leaf == LEAF_FREQUENCY)
+		out[EAX] = out[EBX] = ticks_rates()->mhz;
 	else if (leaf == LEAF_HYBRID)
 		out[EAX] = core->hybrid_type;
 	else if (leaf == LEAF_LBR && core_has_architectural_lbr(core))

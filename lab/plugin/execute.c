@@ -7,7 +7,8 @@
 #include "lab.h"
 
 /* The longest run between two looks at the counters. */
-#define MOST_ROOM 1000000
+#define MOST_ROOM     1000000
+#define LONGEST_BLOCK 512
 
 static inline void retire(struct cpu *cpu, unsigned int instructions)
 {
@@ -108,6 +109,7 @@ static void count_signals(struct cpu *cpu, u64 counters)
 	s64 owed_hits = MIN(cpu->signals[LOAD + L1], 0);
 
 	cpu->signals[LOAD + L1] -= owed_hits;
+	ticks_count_progress(cpu, cpu->signals[INSTRUCTION]);
 	tally_count(cpu);
 	metrics_count(cpu);
 	counters_count(cpu, counters);
@@ -163,6 +165,9 @@ static void measure_room(struct cpu *cpu)
 	cpu->room[ROOM_INSTRUCTIONS] = MOST_ROOM;
 	if (cpu->pmi.pending && cpu->pmi.due_at > cpu->retired)
 		cpu->room[ROOM_INSTRUCTIONS] = cpu->pmi.due_at - cpu->retired - 1;
+	if (cpu->ticks_held_for)
+		cpu->room[ROOM_INSTRUCTIONS] =
+			MIN(cpu->room[ROOM_INSTRUCTIONS], cpu->ticks_held_for + LONGEST_BLOCK);
 	counters_limit_room(cpu);
 }
 

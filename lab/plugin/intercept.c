@@ -4,6 +4,7 @@
 #include "msr.h"
 
 #define OPCODE_SIZE   2
+#define OPCODE_HLT    0xf4
 #define CR4_PCE	      BIT(8)
 #define RDPMC_FIXED   BIT(30)
 #define RDPMC_METRICS BIT(29)
@@ -113,6 +114,11 @@ static void on_iret(unsigned int index, void *unused)
 	interrupt_return(&cpus[index]);
 }
 
+static void on_halt(unsigned int index, void *unused)
+{
+	ticks_release(&cpus[index]);
+}
+
 /* Linux asks the chipset for the reason of an NMI only when no handler has claimed it. */
 static void on_nmi_reason_read(unsigned int index, void *unused)
 {
@@ -155,6 +161,8 @@ void intercept_attach(struct qemu_insn *insn)
 		if (!memcmp(bytes, watched[i].opcode, OPCODE_SIZE) &&
 		    (kernel || !watched[i].privileged))
 			qemu_on_insn(insn, watched[i].callback, NULL);
+	if (kernel && bytes[0] == OPCODE_HLT)
+		qemu_on_insn(insn, on_halt, NULL);
 	if (kernel && is_lidt(bytes))
 		qemu_on_access(insn, on_lidt_access, NULL);
 }

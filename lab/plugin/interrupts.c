@@ -12,7 +12,6 @@
 #define EXCEPTIONS	32
 #define TRAPS		(BIT(VECTOR_DEBUG) | BIT(VECTOR_NMI) | BIT(3) | BIT(4))
 #define WITH_ERROR_CODE (BIT(8) | BITS(14, 10) | BIT(17) | BIT(21) | BIT(29) | BIT(30))
-#define APIC_LVT_TIMER	0x320
 
 struct gate {
 	u16 low, selector, flags, middle;
@@ -36,7 +35,7 @@ void interrupt_table_read(struct cpu *cpu)
 		return;
 	for (int i = 0; i < VECTORS; i++)
 		handlers[i] = (u64)gates[i].high << 32 | (u64)gates[i].middle << 16 | gates[i].low;
-	timer_vector = (u8)qemu_apic_read(&cpu->vcpu, APIC_LVT_TIMER);
+	timer_vector = ticks_vector(cpu);
 }
 
 int interrupt_vector_at(u64 address)
@@ -79,10 +78,13 @@ void interrupt_enter(struct cpu *cpu, int vector, u64 handler, u64 rsp)
 		lbr_debug_exception(cpu);
 	if (cpu->lbr.recorded[KERNEL] & BIT(FAR))
 		lbr_record(cpu, FAR, frame.rip, handler, false);
-	if (vector == VECTOR_NMI)
+	if (vector == VECTOR_NMI) {
 		handler_enter(cpu, &frame);
-	else if (vector >= EXCEPTIONS && vector == timer_vector)
+	} else if (vector >= EXCEPTIONS && vector == timer_vector) {
 		cpu->in_timer = true;
+		if (!model_may_stop())
+			ticks_hold(cpu);
+	}
 }
 
 /* Before an IRET. */

@@ -8,6 +8,7 @@
 bool model_is_running(void);
 /* Returns if it runs; otherwise starts it and has the CPU execute its instruction again. */
 void model_require(struct cpu *cpu);
+bool model_may_stop(void);
 void model_stop_if_idle(u64 instructions);
 
 /* arena.c */
@@ -30,6 +31,20 @@ int interrupt_vector_at(u64 address);
 void interrupt_enter(struct cpu *cpu, int vector, u64 handler, u64 rsp);
 void interrupt_return(struct cpu *cpu);
 void interrupt_returned(struct cpu *cpu);
+
+/* ticks.c: the guest's clocks. */
+struct clock_rates {
+	u32 denominator, numerator,
+		crystal_hz; /* the TSC's ratio to the crystal, as in CPUID 0x15 */
+	u32 mhz;
+};
+
+void ticks_init(void);
+const struct clock_rates *ticks_rates(void);
+int ticks_vector(struct cpu *cpu);
+void ticks_hold(struct cpu *cpu);
+void ticks_release(struct cpu *cpu);
+void ticks_count_progress(struct cpu *cpu, u64 instructions);
 
 /* memory.c: the caches. */
 void memory_init(struct cpu *cpu);

@@ -24,15 +24,18 @@ bool model_is_running(void)
 static void switch_model(bool on)
 {
 	g_mutex_lock(&lock);
-	if (model_wanted != on)
+	if (on)
+		__atomic_store_n(&idle_instructions, 0, __ATOMIC_RELAXED);
+	/* Another CPU may have started its PMU since this one found them all idle. */
+	if (model_wanted != on && (on || model_may_stop())) {
+		model_wanted = on;
 		qemu_retranslate();
-	model_wanted = on;
+	}
 	g_mutex_unlock(&lock);
 }
 
 void model_require(struct cpu *cpu)
 {
-	__atomic_store_n(&idle_instructions, 0, __ATOMIC_RELAXED);
 	if (!model_running)
 		interrupt_table_read(cpu);
 	switch_model(true);
@@ -48,13 +51,25 @@ static bool model_is_needed(void)
 	return tally_is_open();
 }
 
+/* From here on no tick is held back, since only the running model would let it go. */
+bool model_may_stop(void)
+{
+	return __atomic_load_n(&idle_instructions, __ATOMIC_RELAXED) > IDLE_INSTRUCTIONS / 2;
+}
+
 void model_stop_if_idle(u64 instructions)
 {
-	if (model_is_needed())
+	if (model_is_needed()) {
 		__atomic_store_n(&idle_instructions, 0, __ATOMIC_RELAXED);
-	else if (__atomic_add_fetch(&idle_instructions, instructions, __ATOMIC_RELAXED) >
-		 IDLE_INSTRUCTIONS)
-		switch_model(false);
+		return;
+	}
+	if (__atomic_add_fetch(&idle_instructions, instructions, __ATOMIC_RELAXED) <=
+	    IDLE_INSTRUCTIONS)
+		return;
+	for_each_cpu(cpu)
+		if (cpu->ticks_held_for)
+			return;
+	switch_model(false);
 }
 
 static void forget_execution(struct cpu *cpu)
@@ -101,6 +116,7 @@ void lab_reset(void)
 		if (!cpu->vcpu.state)
 			qemu_attach(&cpu->vcpu, cpu_index(cpu));
 		forget_execution(cpu);
+		cpu->ticks_held_for = 0;
 		cpu->pebs = (struct pebs){ 0 };
 		cpu->pmi = (struct pmi){ 0 };
 		cpu->lbr = (struct lbr){ .depth = cpu->core->lbr_depth,
@@ -144,6 +160,7 @@ bool lab_start(int argc, char **argv, unsigned int count, GError **error)
 	if (!settings_parse(argc, argv, error))
 		return false;
 	cpu_count = count;
+	ticks_init();
 	for_each_cpu(cpu)
 		init_cpu(cpu);
 	return true;

@@ -262,7 +262,14 @@ u32 qemu_apic_read(struct vcpu *vcpu, unsigned int offset)
 
 void qemu_apic_write(unsigned int offset, u32 value)
 {
-	if (!x2apic_access(apic_msr_write, offset, value))
+	bool written = false;
+
+	if (major >= 10) {
+		bql_lock_impl(__FILE__, __LINE__);
+		written = x2apic_access(apic_msr_write, offset, value);
+		bql_unlock();
+	}
+	if (!written)
 		qemu_write_physical(APIC_BASE + offset, &value, sizeof(value));
 }
 

@@ -76,6 +76,8 @@ QEMU int cpu_breakpoint_insert(void *cpu, u64 address, int flags, void **breakpo
 QEMU int cpu_breakpoint_remove(void *cpu, u64 address, int flags);
 QEMU bool cpu_restore_state(void *cpu, uintptr_t host_pc);
 QEMU _Noreturn void raise_exception_err(void *env, int vector, int error_code);
+QEMU void bql_lock_impl(const char *file, int line); /* 10 */
+QEMU void bql_unlock(void);
 QEMU void *cpu_get_current_apic(void);
 QEMU void apic_msr_read(void); /* 10; qemu.c has its two signatures */
 QEMU void apic_msr_write(void);

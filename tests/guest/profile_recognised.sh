@@ -1,0 +1,36 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# What Linux's own driver makes of each of the lab's CPUs.
+# lab:
+# lab: --cpu core2
+# lab: --cpu haswell
+# lab: --cpu skylake
+# lab: --cpu tremont
+# lab: --cpu sapphirerapids
+# lab: --cpu alderlake
+# lab: --cpu arrowlake --kernel 6.12
+# lab: --cpu future
+# lab-all: --cpu arrowlake
+# lab-all: --cpu p6
+# lab-all: --cpu nopmu
+# lab-all: --cpu amd
+# shellcheck source=tests/tap.sh
+. "$(dirname "$0")/../tap.sh"
+
+profile=$(sed -n 's/.*pmuscope lab (\(.*\))/\1/p;T;q' /proc/cpuinfo)
+case $profile/$(uname -r) in
+p6/*) expected='p6 PMU driver' ;;
+core2/*) expected='PEBS fmt0\+, Core2 events, 4-deep LBR' ;;
+haswell/*) expected='PEBS fmt2\+, Haswell events, 16-deep LBR' ;;
+skylake/*) expected='PEBS fmt3\+, Skylake events, 32-deep LBR' ;;
+icelake/*) expected='PEBS fmt4\+-baseline, +(AnyThread deprecated, )?Icelake events, .*32-deep LBR' ;;
+tremont/*) expected='PEBS fmt4\+-baseline, .*Tremont events, .*32-deep LBR' ;;
+sapphirerapids/*) expected='Architectural LBR, PEBS fmt4\+-baseline, .*Sapphire Rapids events' ;;
+alderlake/*) expected='Architectural LBR, PEBS fmt4\+-baseline, .*Alderlake Hybrid events' ;;
+arrowlake/6.1.* | future/*) expected='Architectural LBR, no PEBS fmt[69].*generic architected perfmon' ;;
+arrowlake/*) expected='Architectural LBR, PEBS fmt[46]\+-baseline, .*Lunarlake Hybrid events' ;;
+nopmu/* | amd/*) expected='software events only' ;;
+esac
+check "Linux recognises $profile" exits_with 0 "Performance Events: .*$expected" \
+	grep -m1 'Performance Events' <(dmesg)
+finish
