@@ -7,6 +7,7 @@
 
 #define MAX_CPUS      8
 #define MAX_LBR_DEPTH 32
+#define MOST_CYCLES   0xffff /* in an LBR entry */
 
 /* IA32_PERF_GLOBAL_STATUS, above the counters' bits */
 #define STATUS_METRICS	       BIT(48)

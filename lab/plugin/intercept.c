@@ -3,7 +3,6 @@
 #include "lab.h"
 #include "msr.h"
 
-#define OPCODE_SIZE   2
 #define OPCODE_HLT    0xf4
 #define CR4_PCE	      BIT(8)
 #define RDPMC_FIXED   BIT(30)

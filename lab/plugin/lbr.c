@@ -2,7 +2,6 @@
 /* Recording branches, in the legacy stack or the architectural one. */
 #include "lab.h"
 
-#define MOST_CYCLES	  0xffff
 #define INFO_LOG_SHIFT	  32
 #define INFO_TYPE_SHIFT	  56
 #define INFO_CYCLES_VALID BIT(60)

@@ -7,8 +7,6 @@
 #include "lab.h"
 #include "msr.h"
 
-#define OPCODE_SIZE 2
-
 void msr_define(struct cpu *cpu, struct msr msr)
 {
 	g_autofree char *name = g_strdup_printf(msr.type->name, msr.index);

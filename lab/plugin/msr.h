@@ -4,6 +4,8 @@
 
 #include "cpu.h"
 
+#define OPCODE_SIZE 2 /* of RDMSR, WRMSR and their kin */
+
 /* Lists end on a NULL name. */
 struct field {
 	const char *name;

@@ -2,8 +2,6 @@
 /* What really made each trip slow, to score an analysis against. The guest cannot see it. */
 #include "lab.h"
 
-#define MOST_CYCLES 0xffff
-
 /* Trips that are alike in all of this share a row. */
 struct row {
 	u64 start, end, duration;

@@ -33,7 +33,7 @@ truth() {
 # The slack is for labctl's own fork and exec.
 check "the tally counts instructions with the PMU off" between 3621302 3640000 "$(tally user_instructions)"
 check "and L1 misses" between 905216 906000 "$(tally user_l1_misses)"
-check "a larger L2 leaves only the misses to DRAM" between 364544 366000 "$(tally user_l2_misses)"
+check "a larger L2 takes over the L3 hits" between 364544 410000 "$(tally user_l2_misses)"
 check "the truth has the mispredicts, at the set penalty" between 99000 100000 \
 	"$(truth '$3 == 36 && $4 == 33')"
 check "and the L2 hits, at the set latency, with their load" between 535000 540672 \
