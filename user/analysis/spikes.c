@@ -13,6 +13,9 @@
 /* Unexplained strays at the edge of a spike join it if they add no more than this. */
 #define STRAY_SHARE 0.02
 
+#define MAX_PARTS  24
+#define PART_TRIPS 15
+
 const char *cause_name(enum cause cause)
 {
 	static const char *const names[] = {
@@ -25,6 +28,33 @@ const char *cause_name(enum cause cause)
 	};
 
 	return names[cause];
+}
+
+void spikes_subdivide(GArray *spikes, unsigned int index, const struct histogram *cycles,
+		      const struct histogram *mispredicted)
+{
+	const struct spike whole = g_array_index(spikes, struct spike, index);
+	uint64_t trips = MAX(whole.mass.count / MAX_PARTS, PART_TRIPS);
+	struct spike part = { .tail = whole.tail };
+
+	g_array_remove_index(spikes, index);
+	for (const struct bin *bin = cycles->bins; part.high < whole.high; bin++) {
+		if (bin->value < whole.low)
+			continue;
+		if (!part.mass.count)
+			part.low = bin->value;
+		if (2 * part.mass.count < trips)
+			part.peak = bin->value;
+		part.high = bin->value;
+		part.mass.count += bin->count;
+		part.mass.sum += bin->count * bin->value;
+		if (part.mass.count < trips && part.high < whole.high)
+			continue;
+		part.mispredicted = histogram_range(mispredicted, part.low, part.high).count;
+		g_array_insert_val(spikes, index++, part);
+		part.mass = (struct mass){ 0 };
+		part.continues = true;
+	}
 }
 
 static bool is_minor(const struct spike *spike, const struct histogram *cycles)
@@ -57,7 +87,7 @@ static bool belong_together(const struct spike *left, uint64_t left_peak, const 
 	double gap = right->low - left->high;
 	bool alike = left->cause == right->cause && left->also == right->also;
 
-	if (alike && left->cause == CAUSE_BASELINE)
+	if (alike && (left->cause == CAUSE_BASELINE || right->continues))
 		return true;
 	if (alike && (left->tail || right->tail) && gap <= 0.3 * left->high &&
 	    MIN(left->mass.count, right->mass.count) < MODE_TRIPS)
@@ -65,7 +95,7 @@ static bool belong_together(const struct spike *left, uint64_t left_peak, const 
 	if (alike)
 		return (left->tail && right->tail) || are_close(left, left_peak, right);
 	/* A few odd fast trips do not make the block's usual time a slow spike. */
-	if (left->cause == CAUSE_BASELINE && left->tail && right->cause == CAUSE_UNEXPLAINED &&
+	if (left->cause == CAUSE_BASELINE && left->tail && right->grounds == GROUNDS_NOT_RECORDED &&
 	    left->mass.count <= STRAY_SHARE * right->mass.count)
 		return true;
 	return is_stray_beside(left, right) || is_stray_beside(right, left);
@@ -80,6 +110,7 @@ static void join(struct spike *left, const struct spike *right)
 		joined.grounds = GROUNDS_FASTEST;
 	}
 	joined.low = left->low;
+	joined.continues = left->continues;
 	joined.high = right->high;
 	joined.mass.count = left->mass.count + right->mass.count;
 	joined.mass.sum = left->mass.sum + right->mass.sum;

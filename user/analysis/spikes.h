@@ -49,7 +49,8 @@ struct spike {
 	uint64_t peak; /* the median trip */
 	struct mass mass;
 	struct share occurrence, cost;
-	bool tail; /* scattered slow trips, not a mode */
+	bool tail;	/* scattered slow trips, not a mode */
+	bool continues; /* the mode of the spike before it, where the cause changes */
 
 	uint64_t mispredicted; /* trips that follow a mispredicted branch */
 	enum cause cause;
@@ -64,6 +65,10 @@ struct spike {
  * of the trips that follow a mispredicted branch.
  */
 GArray *spikes_split(const struct histogram *cycles, const struct histogram *mispredicted);
+
+/* Cuts a wide spike into parts of about equal trips, in place. */
+void spikes_subdivide(GArray *spikes, unsigned int index, const struct histogram *cycles,
+		      const struct histogram *mispredicted);
 
 /* Joins close neighbours that have one cause, gathers the tail, and fills in the shares. */
 void spikes_finish(GArray *spikes, const struct histogram *cycles);

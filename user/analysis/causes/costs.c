@@ -30,7 +30,7 @@ static const struct stage {
 };
 
 static const double spreads[] = { 0.005, 0.015, 0.04, 0.08, 0.14, 0.25 };
-static const double loose_shares[] = { 0.002, 0.03, 0.15, 0.4, 0.8 };
+static const double loose_shares[] = { 0.002, 0.03, 0.15, 0.4, 0.7, 0.95 };
 
 struct search {
 	const struct mixture *mixtures;

@@ -8,9 +8,12 @@
 
 /* Of a count of whole cycles. */
 #define ROUNDING_VARIANCE 0.16
-/* Loose costs are log-normal. Overlap hides part of a cost more often than queueing adds to it. */
-#define LOOSE_SIGMA  0.55
-#define LOOSE_MEDIAN 0.85
+/* Of a baseline, as a part of the costs' spread. */
+#define BASELINE_SPREAD 0.3
+/* Loose costs are log-normal, but lopsided: overlap can hide much of a cost, and adds little. */
+#define LOOSE_MODE  0.85
+#define LOOSE_BELOW 0.6
+#define LOOSE_ABOVE 0.15
 /*
  * The rival of every outcome is a cause that was not sampled, such as a divide or a TLB miss. It
  * has whatever share the spike has, and a cost spread evenly over this many e-folds.
@@ -18,7 +21,7 @@
 #define UNKNOWN_PRIOR 0.1
 #define UNKNOWN_RANGE 7
 
-#define MAX_BASELINES 6
+#define MAX_BASELINES 7
 /* Trips share their rates' errors, so all of a block's together count as so many. */
 #define INDEPENDENT_TRIPS 5
 /* Code that waits for nothing is seldom slower than this, on any core. */
@@ -28,9 +31,10 @@
 
 /* Where an outcome puts a trip, in cycles above the baseline. */
 struct shape {
-	double excess, log_median;
-	double sigma;
 	double tight, loose; /* weights, with the densities' constants */
+	double excess, sigma;
+	double firm; /* cycles that are not loose: mispredicts, if there are misses too */
+	double log_mode, below, above;
 };
 
 struct baselines {
@@ -48,26 +52,42 @@ static double excess_of(const struct outcome *outcome, const struct costs *costs
 	return excess;
 }
 
+static struct shape shape_of(const struct outcome *outcome, const struct costs *costs,
+			     double baseline)
+{
+	struct shape shape = { .excess = excess_of(outcome, costs) };
+	double squares[NR_SLOW_CAUSES], loads = 0, loose = shape.excess ? costs->loose : 0;
+
+	for (enum cause cause = 0; cause < NR_SLOW_CAUSES; cause++)
+		squares[cause] =
+			outcome->events[cause] * costs->cycles[cause] * costs->cycles[cause];
+	for (enum cause cause = CAUSE_L2; cause < NR_SLOW_CAUSES; cause++)
+		loads += squares[cause];
+	baseline *= BASELINE_SPREAD;
+	shape.sigma = sqrt(ROUNDING_VARIANCE +
+			   costs->spread * costs->spread *
+				   (baseline * baseline + squares[CAUSE_MISPREDICT] + loads));
+	shape.tight = outcome->probability * (1 - loose) / (SQRT_2PI * shape.sigma);
+	if (!loose)
+		return shape;
+
+	shape.below = LOOSE_BELOW;
+	if (loads) {
+		shape.firm = outcome->events[CAUSE_MISPREDICT] * costs->cycles[CAUSE_MISPREDICT];
+		/* Several misses average out. */
+		shape.below *= sqrt(loads) / (shape.excess - shape.firm);
+	}
+	shape.log_mode = logf(LOOSE_MODE * (shape.excess - shape.firm));
+	shape.above = LOOSE_ABOVE + shape.sigma / (shape.excess - shape.firm);
+	shape.loose = outcome->probability * loose * 2 / (SQRT_2PI * (shape.below + shape.above));
+	return shape;
+}
+
 static void find_shapes(const struct stratum *stratum, const struct costs *costs, double baseline,
 			struct shape *shapes)
 {
-	for (unsigned int i = 0; i < stratum->nr_outcomes; i++) {
-		const struct outcome *outcome = &stratum->outcomes[i];
-		double excess = excess_of(outcome, costs), squares = baseline * baseline;
-		double loose = excess ? costs->loose : 0, sigma;
-
-		for (enum cause cause = 0; cause < NR_SLOW_CAUSES; cause++)
-			squares += outcome->events[cause] * costs->cycles[cause] *
-				   costs->cycles[cause];
-		sigma = sqrt(ROUNDING_VARIANCE + costs->spread * costs->spread * squares);
-		shapes[i] = (struct shape){
-			.excess = excess,
-			.log_median = excess ? log(LOOSE_MEDIAN * excess) : 0,
-			.sigma = sigma,
-			.tight = outcome->probability * (1 - loose) / (SQRT_2PI * sigma),
-			.loose = outcome->probability * loose / (SQRT_2PI * LOOSE_SIGMA),
-		};
-	}
+	for (unsigned int i = 0; i < stratum->nr_outcomes; i++)
+		shapes[i] = shape_of(&stratum->outcomes[i], costs, baseline);
 }
 
 static double bell(double z)
@@ -75,19 +95,26 @@ static double bell(double z)
 	return fabs(z) < 5 ? expf(-0.5 * z * z) : 0;
 }
 
+static double density_of(const struct shape *shape, double excess)
+{
+	double tight = shape->tight * bell((excess - shape->excess) / shape->sigma), distance;
+
+	excess -= shape->firm;
+	if (!shape->loose || excess < 1)
+		return tight;
+	distance = logf(excess) - shape->log_mode;
+	return tight + shape->loose / excess *
+			       bell(distance / (distance < 0 ? shape->below : shape->above));
+}
+
 /* Fills in each outcome's density at @excess, and returns their sum. */
 static double find_densities(const struct shape *shapes, unsigned int count, double excess,
 			     double *densities)
 {
-	double log_excess = excess >= 1 ? log(excess) : 0, sum = 0;
+	double sum = 0;
 
 	for (unsigned int i = 0; i < count; i++) {
-		const struct shape *shape = &shapes[i];
-
-		densities[i] = shape->tight * bell((excess - shape->excess) / shape->sigma);
-		if (excess >= 1)
-			densities[i] += shape->loose / excess *
-					bell((log_excess - shape->log_median) / LOOSE_SIGMA);
+		densities[i] = density_of(&shapes[i], excess);
 		sum += densities[i];
 	}
 	return sum;
@@ -98,9 +125,20 @@ static double unknown_density(const struct point *point, double excess)
 	return UNKNOWN_PRIOR * point->share / (UNKNOWN_RANGE * fmax(fabs(excess), 3));
 }
 
+static double plain_cycles(const struct mixture *mixture)
+{
+	return 1 + PLAIN_CYCLES_PER_BYTE * mixture->bytes;
+}
+
+static bool has_misses(const struct outcome *outcome)
+{
+	return outcome->events[CAUSE_L2] || outcome->events[CAUSE_L3] ||
+	       outcome->events[CAUSE_DRAM];
+}
+
 static double baseline_prior(const struct mixture *mixture, double baseline)
 {
-	double z = log(baseline / (1 + PLAIN_CYCLES_PER_BYTE * mixture->bytes)) / PLAIN_SIGMA;
+	double z = log(baseline / plain_cycles(mixture)) / PLAIN_SIGMA;
 
 	return z > 0 ? -fmin(0.5 * z * z, MAX_PLAIN_PENALTY) : 0;
 }
@@ -154,6 +192,10 @@ static unsigned int find_baselines(struct baselines *baselines, const struct mix
 	baselines->count = 0;
 	try_baseline(baselines, mixture, costs, fmax(mixture->fastest, 1));
 	try_baseline(baselines, mixture, costs, mixture->anchor);
+	/* Where every trip misses and the costs scatter, only the block's length is left to go by. */
+	if (stratum->outcomes[0].probability > 0.5 && has_misses(&stratum->outcomes[0]))
+		try_baseline(baselines, mixture, costs,
+			     fmin(plain_cycles(mixture), mixture->fastest));
 	for (unsigned int i = 0; i < stratum->nr_outcomes; i++)
 		if (stratum->outcomes[i].probability > 0.02)
 			try_baseline(baselines, mixture, costs,

@@ -28,7 +28,7 @@ struct point {
 	unsigned int spike;
 	double cycles;
 	double trips;
-	double share; /* that the spike has of its stratum */
+	double share; /* that the spike's mode has of its stratum */
 };
 
 /* The trips that the LBR tagged alike. */

@@ -16,7 +16,7 @@
 #define MAX_UNSEEN_RATE 0.05
 #define MIN_PROBABILITY 1e-7
 /* Rates are noisy and neighbouring loads miss together, so the odds are flattened by this power. */
-#define FLATTENING	 0.8
+#define FLATTENING	 0.9
 #define POINTS_PER_SPIKE 7
 #define ANCHOR_SHARE	 0.02
 
@@ -145,16 +145,33 @@ static void list_outcomes(struct stratum *stratum, const struct odds *odds,
 	flatten(stratum);
 }
 
+/* Among @cycles, the share of the mode that the spike is, or is a part of. */
+static double share_of_mode(const struct histogram *cycles, const GArray *spikes,
+			    unsigned int index)
+{
+	const struct spike *all = &g_array_index(spikes, struct spike, 0);
+	unsigned int first = index, last = index;
+
+	while (all[first].continues)
+		first--;
+	while (last + 1 < spikes->len && all[last + 1].continues)
+		last++;
+	return (double)histogram_range(cycles, all[first].low, all[last].high).count /
+	       cycles->count;
+}
+
 /* Evenly spaced quantiles of the spike's trips among @cycles. */
 static void add_points(struct stratum *stratum, const struct histogram *cycles,
-		       const struct spike *spike, unsigned int index)
+		       const GArray *spikes, unsigned int index)
 {
+	const struct spike *spike = &g_array_index(spikes, struct spike, index);
+	double share = share_of_mode(cycles, spikes, index);
 	double trips = histogram_range(cycles, spike->low, spike->high).count;
 	double step = trips / POINTS_PER_SPIKE, seen = 0;
 	int taken = 0;
 
 	for (uint32_t i = 0; trips && taken < POINTS_PER_SPIKE; i++) {
-		struct point point = { index, cycles->bins[i].value, 0, trips / cycles->count };
+		struct point point = { index, cycles->bins[i].value, 0, share };
 
 		if (cycles->bins[i].value < spike->low)
 			continue;
@@ -180,7 +197,7 @@ static void add_stratum(struct mixture *mixture, const struct sites *sites, cons
 	else
 		keep_if_likely(&stratum, &(struct outcome){ { stratum.flagged }, 1 });
 	for (unsigned int i = 0; i < spikes->len; i++)
-		add_points(&stratum, &trips->cycles, &g_array_index(spikes, struct spike, i), i);
+		add_points(&stratum, &trips->cycles, spikes, i);
 	g_array_append_val(mixture->strata, stratum);
 }
 

@@ -7,6 +7,8 @@
 
 /* Mispredicts not taken are a difference of two noisy counts; never trust it to be none. */
 #define MIN_NOT_TAKEN 0.05
+/* A longer block comes from a damaged stack, and covers nothing. */
+#define MAX_BLOCK_BYTES 16384
 
 static const struct {
 	const char *event, *logged, *stalls, *counted_stalls;
@@ -225,7 +227,8 @@ struct site_range sites_within(const struct sites *sites, const struct block *bl
 {
 	struct site after = block->site;
 
-	if (!sites->all->len)
+	if (!sites->all->len || block->site.end - block->site.start > MAX_BLOCK_BYTES ||
+	    block->site.end == UINT64_MAX)
 		return (struct site_range){ 0 };
 	after.start = block->site.end + 1;
 	return (struct site_range){ first_from(sites, &block->site), first_from(sites, &after) };

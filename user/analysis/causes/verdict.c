@@ -4,8 +4,10 @@
 #include "analysis/causes/verdict.h"
 
 /* A cause is named if it is right for so many trips, and an unknown one is not much of a rival. */
-#define MIN_CERTAINTY 0.92
-#define MAX_DOUBT     0.3
+#define MIN_CERTAINTY 0.94
+/* Within a mode, only the fitted costs say where one cause ends, so it takes more. */
+#define MIN_PART_CERTAINTY 0.97
+#define MAX_DOUBT	   0.3
 /* A lesser cause is named too if it is this much of the spike's cost and costs little certainty. */
 #define NOTABLE_SHARE 0.15
 #define NOTABLE_BONUS 0.02
@@ -27,7 +29,7 @@ static double excess_of(const struct reading *reading)
 	return excess;
 }
 
-static unsigned int likeliest_set(const struct reading *reading)
+static unsigned int likeliest_set(const struct reading *reading, double certainty)
 {
 	double best_score = 0, notable = NOTABLE_SHARE * excess_of(reading);
 	unsigned int best = 0;
@@ -38,7 +40,7 @@ static unsigned int likeliest_set(const struct reading *reading)
 		for (enum cause cause = 0; cause < NR_SLOW_CAUSES; cause++)
 			if (set & CAUSE_BIT(cause))
 				score += reading->cycles[cause] > notable ? NOTABLE_BONUS : -1e-6;
-		if (reading->sets[set] >= MIN_CERTAINTY && score > best_score) {
+		if (reading->sets[set] >= certainty && score > best_score) {
 			best_score = score;
 			best = set;
 		}
@@ -71,9 +73,9 @@ static void withdraw(struct spike *spike, enum grounds why)
 }
 
 static void name_cause(struct spike *spike, const struct reading *reading,
-		       const struct sites *sites)
+		       const struct sites *sites, double certainty)
 {
-	unsigned int set = likeliest_set(reading);
+	unsigned int set = likeliest_set(reading, certainty);
 	double eventful = excess_of(reading) * (1 - reading->doubt);
 
 	if (reading->at_base > 0.5 && eventful < BASELINE_IMPURITY * spike->peak) {
@@ -113,19 +115,51 @@ static void claim(const struct inquiry *inquiry, struct sites *sites, const stru
 	}
 }
 
-void verdict_propose(struct inquiry *inquiry, struct sites *sites, const struct costs *costs)
+static void name_causes(struct inquiry *inquiry, const struct sites *sites,
+			const struct costs *costs)
 {
-	struct site_range range = sites_within(sites, inquiry->block);
+	struct spike *spikes = &g_array_index(inquiry->spikes, struct spike, 0);
+	unsigned int count = inquiry->spikes->len;
 	struct mixture mixture;
 
 	mixture_init(&mixture, sites, inquiry->block, inquiry->spikes);
-	inquiry->readings = g_new0(struct reading, inquiry->spikes->len);
+	g_free(inquiry->readings);
+	inquiry->readings = g_new0(struct reading, count);
 	inquiry->baseline = mixture_read(&mixture, costs, inquiry->spikes, inquiry->readings);
 	mixture_clear(&mixture);
 
-	for (unsigned int i = 0; i < inquiry->spikes->len; i++)
-		name_cause(&g_array_index(inquiry->spikes, struct spike, i), &inquiry->readings[i],
-			   sites);
+	for (unsigned int i = 0; i < count; i++) {
+		bool part = spikes[i].continues || (i + 1 < count && spikes[i + 1].continues);
+
+		name_cause(&spikes[i], &inquiry->readings[i], sites,
+			   part ? MIN_PART_CERTAINTY : MIN_CERTAINTY);
+	}
+}
+
+/* Causes that run together in one mode may still stand alone at its ends. */
+static bool subdivide_mixed(struct inquiry *inquiry)
+{
+	struct histogram mispredicted = { 0 };
+	bool any = false;
+
+	block_tagged(inquiry->block, TAG_MISPREDICTED, &mispredicted);
+	for (unsigned int i = inquiry->spikes->len; i--;) {
+		if (g_array_index(inquiry->spikes, struct spike, i).grounds != GROUNDS_MIXED)
+			continue;
+		spikes_subdivide(inquiry->spikes, i, &inquiry->block->cycles, &mispredicted);
+		any = true;
+	}
+	histogram_clear(&mispredicted);
+	return any;
+}
+
+void verdict_propose(struct inquiry *inquiry, struct sites *sites, const struct costs *costs)
+{
+	struct site_range range = sites_within(sites, inquiry->block);
+
+	name_causes(inquiry, sites, costs);
+	if (sites->recorded && subdivide_mixed(inquiry))
+		name_causes(inquiry, sites, costs);
 	for (enum cause cause = 0; cause < NR_SLOW_CAUSES; cause++)
 		claim(inquiry, sites, costs, cause);
 	for (struct sampled_site *site = range.first; site < range.end; site++)
