@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/cred.h>
-#include <linux/sched/coredump.h>
 #include <linux/security.h>
 
 #include "access.h"
@@ -10,19 +9,20 @@ bool pms_access_may_trace(const struct pms_session *session, struct task_struct 
 			  struct mm_struct *mm)
 {
 	const struct cred *owner = session->owner, *cred;
-	bool alike;
+	bool allowed;
 
 	if (session->may_trace_all || (mm && mm == session->owner_mm))
 		return true;
 	rcu_read_lock();
 	cred = __task_cred(task);
-	alike = uid_eq(owner->uid, cred->uid) && uid_eq(owner->uid, cred->euid) &&
-		uid_eq(owner->uid, cred->suid) && gid_eq(owner->gid, cred->gid) &&
-		gid_eq(owner->gid, cred->egid) && gid_eq(owner->gid, cred->sgid) &&
-		cred->user_ns == owner->user_ns &&
-		cap_issubset(cred->cap_permitted, owner->cap_permitted);
+	allowed = uid_eq(owner->uid, cred->uid) && uid_eq(owner->uid, cred->euid) &&
+		  uid_eq(owner->uid, cred->suid) && gid_eq(owner->gid, cred->gid) &&
+		  gid_eq(owner->gid, cred->egid) && gid_eq(owner->gid, cred->sgid) &&
+		  cred->user_ns == owner->user_ns &&
+		  cap_issubset(cred->cap_permitted, owner->cap_permitted) && mm &&
+		  pms_is_dumpable(task, mm);
 	rcu_read_unlock();
-	return alike && mm && get_dumpable(mm) == SUID_DUMP_USER;
+	return allowed;
 }
 
 static bool holds_registers(const struct pms_program *program, const struct pms_caps *caps)

@@ -331,8 +331,6 @@ static void survey_this_cpu(void *data)
 
 	survey->caps = pms_caps_get();
 	survey->enabled_counters = pms_caps_enabled_counters(survey->caps);
-	survey->ds_area_set = !survey->caps->no_pmu && boot_cpu_has(X86_FEATURE_DS) &&
-			      pms_msr_read(PMS_MSR_DS_AREA);
 }
 
 int pms_caps_survey(unsigned int cpu, struct pms_survey *survey)

@@ -30,7 +30,6 @@ struct pms_caps {
 struct pms_survey {
 	const struct pms_caps *caps;
 	u64 enabled_counters;
-	bool ds_area_set;
 };
 
 /* Of the calling CPU, with interrupts off. The first call on each CPU probes it. */

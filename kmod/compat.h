@@ -8,6 +8,20 @@
 #include <linux/version.h>
 #include <asm/msr.h>
 
+#if __has_include(<asm/cpuid/api.h>)
+#include <asm/cpuid/api.h>
+#endif
+
+/* Under the RCU read lock. */
+#if __has_include(<linux/sched/exec_state.h>)
+#include <linux/sched/exec_state.h>
+#define pms_is_dumpable(task, mm) \
+	(rcu_dereference((task)->exec_state)->dumpable == TASK_DUMPABLE_OWNER)
+#else
+#include <linux/sched/coredump.h>
+#define pms_is_dumpable(task, mm) (get_dumpable(mm) == SUID_DUMP_USER)
+#endif
+
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
 #define timer_delete_sync del_timer_sync
 #endif

@@ -23,14 +23,15 @@ void pms_reserve_release(void)
 
 /*
  * From version 6, perf reserves addresses that the bitmap does not cover. Which it does depends on
- * the kernel, so ask: EBUSY proves that it is locked out, and ENOENT that it has no driver.
+ * the kernel, so ask for an event that does not exist: perf reserves first, and refuses after.
+ * EBUSY proves that it is locked out, and ENOENT that it has no driver.
  */
 static bool perf_is_excluded(void)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_HARDWARE,
 		.size = sizeof(attr),
-		.config = PERF_COUNT_HW_CPU_CYCLES,
+		.config = U16_MAX,
 		.disabled = true,
 	};
 	struct perf_event *event = perf_event_create_kernel_counter(&attr, -1, current, NULL, NULL);
@@ -41,23 +42,11 @@ static bool perf_is_excluded(void)
 	return false;
 }
 
-/* perf sets DS_AREA on every CPU for as long as it has a hardware event, running or not. */
-static bool perf_is_active(void)
-{
-	struct pms_survey survey;
-	unsigned int id;
-
-	for_each_online_cpu(id)
-		if (!pms_caps_survey(id, &survey) && survey.ds_area_set)
-			return true;
-	return false;
-}
-
 int pms_reserve(struct pms_session *session, struct netlink_ext_ack *extack)
 {
 	if (reserve_selects()) {
 		session->perf_excluded = perf_is_excluded();
-		if (session->perf_excluded || !perf_is_active())
+		if (session->perf_excluded || !pms_debug_store_perf_has_events())
 			return 0;
 	}
 	return pms_refuse(extack, EBUSY, "perf or the NMI watchdog holds the PMU");

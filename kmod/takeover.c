@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Polling would be too late: perf's last event leaves DS_AREA at 0, and our next PEBS record would
- * crash the machine. But perf's writes pass a tracepoint that ours do not, and its first to each CPU
- * only points DS_AREA at valid memory, or stops the counters.
+ * Polling would be too late: perf points DS_AREA at buffers that go with its last event, and our next
+ * PEBS record would crash the machine. But perf's writes pass a tracepoint that ours do not, and
+ * its first on each CPU is harmless: to DS_AREA while those buffers exist, or to stop the counters.
  */
 #include "claim.h"
 #include "hook.h"

@@ -16,7 +16,6 @@ int main(void)
 	registers.sets[0].groups = PMUSCOPE_GROUP_GPR;
 	kernel.sets[0].counters[0].select |= SELECT_KERNEL;
 
-	shell("mount -t securityfs none /sys/kernel/security");
 	if (!write_file(LOCKDOWN, "integrity"))
 		skip_all("this kernel has no lockdown");
 	check_equal(attempt(&registers) ?: attempt(&kernel), 0,

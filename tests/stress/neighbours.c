@@ -62,7 +62,7 @@ static void test_perf(void)
 	fd = start_session(&request);
 	spin(1000);
 	event = perf_open();
-	/* Closing it at once leaves DS_AREA at 0, under any PEBS that is still on. */
+	/* Closing it at once frees perf's buffers, under any PEBS that is still on. */
 	if (event >= 0)
 		close(event);
 	check_contest(fd, event >= 0, "perf");

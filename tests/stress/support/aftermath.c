@@ -112,6 +112,8 @@ static bool perf_counts(void)
 void remember_machine(void)
 {
 	require(!access("/dev/cpu/0/msr", R_OK) || !shell("modprobe msr"), "load the msr driver");
+	/* Its first use leaves traces of its own. */
+	close(perf_open());
 	reread_registers(true);
 }
 
@@ -122,7 +124,7 @@ static void check_machine(const char *name, bool registers)
 	well &= !registers || !reread_registers(false);
 	well &= perf_counts();
 	check(well, "the machine is as it was after %s", name);
-	remember_machine();
+	reread_registers(true);
 }
 
 void check_aftermath(const char *name)
