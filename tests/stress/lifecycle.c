@@ -217,5 +217,6 @@ int main(void)
 	test_shared_descriptor();
 	test_two_users();
 	test_restless_target();
+	check_no_leak();
 	finish();
 }

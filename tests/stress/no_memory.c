@@ -10,8 +10,6 @@
 #include "support/aftermath.h"
 #include "support/system.h"
 
-#define DEBUGFS "/sys/kernel/debug/"
-
 static int fail_nth, nth;
 static bool reached;
 
@@ -142,5 +140,6 @@ int main(void)
 	fail_each(try_rdpmc, &request, "using RDPMC");
 	request.pid = getppid();
 	fail_each(try_session, &request, "offering RDPMC");
+	check_no_leak();
 	finish();
 }

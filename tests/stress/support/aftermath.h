@@ -9,5 +9,7 @@ void remember_machine(void);
 void check_aftermath(const char *name);
 /* The same without the registers, for when perf or a reset has had every right to change them. */
 void check_recovery(const char *name);
+/* Asks kmemleak, which the debug kernel has. */
+void check_no_leak(void);
 
 #endif

@@ -7,6 +7,8 @@
 #include "../../selftests/support/session.h"
 #include "../../selftests/support/work.h"
 
+#define DEBUGFS "/sys/kernel/debug/"
+
 /* Items of the lab's own count; docs/lab-model.md lists them. */
 enum tally {
 	TALLY_PMIS = 10,
