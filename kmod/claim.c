@@ -33,7 +33,7 @@ static int claim_this_cpu(struct pms_cpu *cpu)
 	u64 enabled = pms_caps_enabled_counters(cpu->caps);
 	int err;
 
-	if (enabled & pms_cpu_counters(cpu))
+	if (READ_ONCE(session->end_reason) || (enabled & pms_cpu_counters(cpu)))
 		return -EBUSY;
 	err = pms_cpu_uses_pebs(cpu) ? pms_debug_store_attach(&cpu->store, cpu->caps) : 0;
 	if (err)

@@ -45,15 +45,6 @@ static bool is_mapped(const pte_t *pte)
 	return pte_flags(*pte) & _PAGE_PRESENT;
 }
 
-/* DS_AREA would not tell: perf leaves it set after its last event. */
-bool pms_debug_store_perf_has_events(void)
-{
-	const pte_t *pte =
-		find_pte(get_cpu_entry_area(raw_smp_processor_id())->cpu_debug_buffers.pebs_buffer);
-
-	return pte && is_mapped(pte);
-}
-
 /* No other CPU touches this one's slot, so a local flush is enough. */
 static int borrow_entry_area(struct pms_debug_store *store)
 {

@@ -29,9 +29,6 @@ struct pms_debug_store {
 int pms_debug_store_alloc(struct pms_debug_store *store, unsigned int cpu);
 void pms_debug_store_free(struct pms_debug_store *store);
 
-/* Running or not. It can tell only where perf knows the PEBS format. */
-bool pms_debug_store_perf_has_events(void);
-
 /* On the CPU itself, with interrupts and PEBS off. */
 int pms_debug_store_attach(struct pms_debug_store *store, const struct pms_caps *caps);
 void pms_debug_store_detach(struct pms_debug_store *store);

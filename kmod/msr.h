@@ -86,7 +86,7 @@ enum pms_msr {
 /* Also the layout of the low half of an adaptive record's first word. */
 #define PMS_DATA_CFG_LBR_ENTRIES GENMASK_ULL(31, 24)
 
-/* Not traced, which keeps the NMI short and lets takeover.c see other writers alone. */
+/* Neither traced nor paravirtual, which keeps the NMI short. */
 static __always_inline u64 pms_msr_read(u32 msr)
 {
 	return native_rdmsrq(msr);

@@ -3,6 +3,7 @@
 #include <asm/nmi.h>
 
 #include "reserve.h"
+#include "takeover.h"
 
 static u32 reserved_selects;
 
@@ -17,16 +18,13 @@ static bool reserve_selects(void)
 
 void pms_reserve_release(void)
 {
+	pms_takeover_unwatch();
 	while (reserved_selects)
 		release_evntsel_nmi(PMS_MSR_SELECT + --reserved_selects);
 }
 
-/*
- * From version 6, perf reserves addresses that the bitmap does not cover. Which it does depends on
- * the kernel, so ask for an event that does not exist: perf reserves first, and refuses after.
- * EBUSY proves that it is locked out, and ENOENT that it has no driver.
- */
-static bool perf_is_excluded(void)
+/* For an event that does not exist: perf reserves the PMU first, and refuses after. */
+static int ask_perf(void)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_HARDWARE,
@@ -36,18 +34,32 @@ static bool perf_is_excluded(void)
 	};
 	struct perf_event *event = perf_event_create_kernel_counter(&attr, -1, current, NULL, NULL);
 
-	if (IS_ERR(event))
-		return PTR_ERR(event) == -EBUSY || PTR_ERR(event) == -ENOENT;
-	perf_event_release_kernel(event);
-	return false;
+	return IS_ERR(event) ? PTR_ERR(event) : perf_event_release_kernel(event);
 }
 
+static int refuse_busy(struct netlink_ext_ack *extack)
+{
+	return pms_refuse(extack, EBUSY, "perf or the NMI watchdog holds the PMU");
+}
+
+/*
+ * From version 6, perf reserves addresses that the bitmap does not cover. Which it does depends on
+ * the kernel, so ask: EBUSY proves that it is locked out, and ENOENT that it has no driver.
+ */
 int pms_reserve(struct pms_session *session, struct netlink_ext_ack *extack)
 {
-	if (reserve_selects()) {
-		session->perf_excluded = perf_is_excluded();
-		if (session->perf_excluded || !pms_debug_store_perf_has_events())
-			return 0;
-	}
-	return pms_refuse(extack, EBUSY, "perf or the NMI watchdog holds the PMU");
+	int answer;
+
+	if (!reserve_selects())
+		return refuse_busy(extack);
+	answer = ask_perf();
+	if (answer == -EBUSY || answer == -ENOENT)
+		return 0;
+	if (!pms_takeover_watch(session))
+		return pms_takeover_rehearse(ask_perf) ? 0 : refuse_busy(extack);
+	/* Without PEBS a takeover does no harm, and the tick will notice it. */
+	if (session->config->uses_pebs)
+		return pms_refuse(extack, EOPNOTSUPP,
+				  "perf cannot be locked out, so PEBS needs kprobes on ftrace");
+	return 0;
 }

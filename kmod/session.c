@@ -12,7 +12,6 @@
 #include "rdpmc.h"
 #include "reserve.h"
 #include "resources.h"
-#include "takeover.h"
 
 DEFINE_MUTEX(pms_lock);
 struct pms_session *pms_holder;
@@ -36,12 +35,6 @@ static int check_free_counters(const struct pms_session *session, struct netlink
 		if (survey.enabled_counters & pms_cpu_counters(session->cpus[id]))
 			return pms_refuse(extack, EBUSY,
 					  "firmware or another tool is using a chosen counter");
-		/* perf would map its own buffer over ours, in the one place that KPTI allows. */
-		if (!session->perf_excluded && session->config->uses_pebs &&
-		    pms_has(survey.caps, PMUSCOPE_HAS_KPTI))
-			return pms_refuse(
-				extack, EOPNOTSUPP,
-				"PEBS is unsafe under KPTI where perf cannot be locked out");
 	}
 	return 0;
 }
@@ -58,6 +51,7 @@ int pms_session_configure(struct pms_session *session, struct pms_config *config
 			       pms_refuse(extack, EINVAL, "the session is already configured");
 	}
 	session->config = config;
+	session->end_reason = PMUSCOPE_END_NONE;
 	err = pms_resources_alloc(session, extack);
 	if (err)
 		goto err_resources;
@@ -80,7 +74,6 @@ static void disarm(struct pms_session *session)
 {
 	pms_release_cpus(session);
 	pms_guest_unwatch();
-	pms_takeover_unwatch();
 	pms_follow_stop();
 	tracepoint_synchronize_unregister();
 	pms_pmi_unregister();
@@ -104,7 +97,6 @@ static int arm(struct pms_session *session, struct netlink_ext_ack *extack)
 	if (err)
 		return err;
 	err = pms_follow_start(session, extack);
-	err = err ?: pms_takeover_watch(session);
 	err = err ?: pms_guest_watch(session);
 	err = err ?: pms_claim_cpus(session);
 	err = err ?: check_claims(session, extack);
@@ -197,7 +189,8 @@ static void finish_abort(struct work_struct *work)
 	struct pms_session *session = container_of(work, struct pms_session, abort_work);
 
 	mutex_lock(&pms_lock);
-	pms_session_end(session, session->end_reason);
+	if (session->end_reason)
+		pms_session_end(session, session->end_reason);
 	mutex_unlock(&pms_lock);
 }
 

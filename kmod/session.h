@@ -18,7 +18,6 @@ struct pms_session {
 		state; /* past IDLE, @config and @cpus stay until the session is freed */
 	enum pmuscope_end_reason end_reason;
 	bool paused;
-	bool perf_excluded;
 	u32 generation;
 	wait_queue_head_t readers;
 	struct irq_work abort_irq;

@@ -45,15 +45,6 @@ void pms_snapshot_take(struct pms_snapshot *snapshot, const struct pms_program *
 		save_program(snapshot, &programs[i]);
 }
 
-void pms_snapshot_amend(struct pms_snapshot *snapshot, u32 msr, u64 value)
-{
-	if (msr == PMS_MSR_GLOBAL_CTRL)
-		snapshot->global_ctrl = value;
-	for (u32 i = 0; i < snapshot->count; i++)
-		if (snapshot->saved[i].msr == msr)
-			snapshot->saved[i].value = value;
-}
-
 /* In reverse, so that what enables a thing comes after the thing. */
 void pms_snapshot_restore(const struct pms_snapshot *snapshot)
 {

@@ -20,8 +20,6 @@ struct pms_snapshot {
 
 void pms_snapshot_take(struct pms_snapshot *snapshot, const struct pms_program *programs,
 		       u32 nr_programs);
-/* Someone else has just written @value there, and it must stand. */
-void pms_snapshot_amend(struct pms_snapshot *snapshot, u32 msr, u64 value);
 void pms_snapshot_restore(const struct pms_snapshot *snapshot);
 
 #endif

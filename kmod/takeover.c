@@ -1,41 +1,70 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Polling would be too late: perf points DS_AREA at buffers that go with its last event, and our next
- * PEBS record would crash the machine. But perf's writes pass a tracepoint that ours do not, and
- * its first on each CPU is harmless: to DS_AREA while those buffers exist, or to stop the counters.
+ * Polling would be too late: with its first event perf points DS_AREA at buffers that go with its
+ * last, and our next PEBS record would crash the machine. So catch perf as it sets about those
+ * buffers, and give back every CPU before it goes on.
  */
+#include <linux/kprobes.h>
+
 #include "claim.h"
-#include "hook.h"
 #include "takeover.h"
 
-static void msr_written(void *session, unsigned int msr, u64 value, int failed)
-{
-	struct pms_cpu *cpu;
-	unsigned long flags;
+static struct kprobe probe;
+static struct pms_session *watched;
+static struct task_struct *rehearser;
+static bool rehearsal_seen;
 
-	if (failed || (msr != PMS_MSR_DS_AREA && msr != PMS_MSR_GLOBAL_CTRL))
-		return;
-	local_irq_save(flags);
-	cpu = this_cpu_read(pms_claimed_cpu);
-	if (cpu) {
-		pms_session_abort(session, PMUSCOPE_END_TAKEOVER);
-		/* An NMI may have cut into our own work on this CPU. */
-		if (!in_nmi()) {
-			pms_snapshot_amend(&cpu->found, msr, value);
-			pms_release_this_cpu(cpu);
-		}
-	}
-	local_irq_restore(flags);
+static void stand_down(void *unused)
+{
+	struct pms_cpu *cpu = this_cpu_read(pms_claimed_cpu);
+
+	if (cpu)
+		pms_release_this_cpu(cpu);
 }
 
-static struct pms_hook hook = { .name = "write_msr", .probe = msr_written };
+static int perf_arrives(struct kprobe *unused, struct pt_regs *regs)
+{
+	if (current == READ_ONCE(rehearser)) {
+		rehearsal_seen = true;
+		return 0;
+	}
+	/* First, so that no CPU is claimed behind our back. */
+	pms_session_abort(watched, PMUSCOPE_END_TAKEOVER);
+	/* Not so behind a breakpoint, which pms_takeover_watch() is about to take back. */
+	if (!irqs_disabled())
+		on_each_cpu(stand_down, NULL, true);
+	return 0;
+}
 
 int pms_takeover_watch(struct pms_session *session)
 {
-	return session->perf_excluded ? 0 : pms_hook_attach(&hook, session);
+	int err;
+
+	watched = session;
+	probe = (struct kprobe){ .symbol_name = "reserve_ds_buffers", .pre_handler = perf_arrives };
+	err = register_kprobe(&probe);
+	if (err) {
+		watched = NULL;
+		return err;
+	}
+	if (probe.flags & KPROBE_FLAG_FTRACE)
+		return 0;
+	pms_takeover_unwatch();
+	return -EOPNOTSUPP;
 }
 
 void pms_takeover_unwatch(void)
 {
-	pms_hook_detach(&hook);
+	if (watched)
+		unregister_kprobe(&probe);
+	watched = NULL;
+}
+
+bool pms_takeover_rehearse(int (*make_event)(void))
+{
+	rehearsal_seen = false;
+	WRITE_ONCE(rehearser, current);
+	make_event();
+	WRITE_ONCE(rehearser, NULL);
+	return rehearsal_seen;
 }

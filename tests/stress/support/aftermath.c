@@ -139,11 +139,13 @@ void check_recovery(const char *name)
 
 void check_no_leak(void)
 {
-	if (shell("{ mountpoint -q " DEBUGFS " || mount -t debugfs none " DEBUGFS "; } && test -e " DEBUGFS "kmemleak")) {
+	if (shell("{ mountpoint -q " DEBUGFS " || mount -t debugfs none " DEBUGFS
+		  "; } && test -e " DEBUGFS "kmemleak")) {
 		skip("kmemleak finds nothing", "this kernel has none");
 		return;
 	}
 	/* It reports only objects that are five seconds old, and unchanged since an earlier scan. */
 	check(!shell("cd " DEBUGFS " && echo scan >kmemleak && sleep 6 && echo scan >kmemleak && "
-		     "sed 's/^/# /' kmemleak >/tmp/leaks && cat /tmp/leaks && test ! -s /tmp/leaks"), "kmemleak finds nothing");
+		     "sed 's/^/# /' kmemleak >/tmp/leaks && cat /tmp/leaks && test ! -s /tmp/leaks"),
+	      "kmemleak finds nothing");
 }
