@@ -8,7 +8,6 @@
 #include <linux/sched.h>
 #include <linux/vmalloc.h>
 #include <asm/cpu_entry_area.h>
-#include <asm/tlbflush.h>
 
 #include "debug_store.h"
 
@@ -45,7 +44,13 @@ static bool is_mapped(const pte_t *pte)
 	return pte_flags(*pte) & _PAGE_PRESENT;
 }
 
-/* No other CPU touches this one's slot, so a local flush is enough. */
+/* No other CPU touches this one's slot. Its pages are global, so INVLPG reaches both page tables. */
+static void replace_pte(const void *page, pte_t pte)
+{
+	set_pte(find_pte(page), pte);
+	asm volatile("invlpg (%0)" : : "r"(page) : "memory");
+}
+
 static int borrow_entry_area(struct pms_debug_store *store)
 {
 	struct cpu_entry_area *entry_area = get_cpu_entry_area(smp_processor_id());
@@ -60,13 +65,11 @@ static int borrow_entry_area(struct pms_debug_store *store)
 			return pte ? -EBUSY : -EOPNOTSUPP;
 	}
 	for (size_t page = 0; page < ARRAY_SIZE(store->displaced); page++) {
-		pte = find_pte(slot + page * PAGE_SIZE);
-		store->displaced[page] = *pte;
-		set_pte(pte,
-			pfn_pte(vmalloc_to_pfn(store->bounce + page * PAGE_SIZE), PAGE_KERNEL));
-	}
-	__flush_tlb_all();
+		unsigned long pfn = vmalloc_to_pfn(store->bounce + page * PAGE_SIZE);
 
+		store->displaced[page] = *find_pte(slot + page * PAGE_SIZE);
+		replace_pte(slot + page * PAGE_SIZE, pte_mkglobal(pfn_pte(pfn, PAGE_KERNEL)));
+	}
 	store->area = (void *)&entry_area->cpu_debug_store;
 	store->bounce = slot;
 	store->perf_area = *store->area;
@@ -94,8 +97,7 @@ void pms_debug_store_detach(struct pms_debug_store *store)
 	if (store->area && store->area != store->memory) {
 		*store->area = store->perf_area;
 		for (size_t page = 0; page < ARRAY_SIZE(store->displaced); page++)
-			set_pte(find_pte(store->bounce + page * PAGE_SIZE), store->displaced[page]);
-		__flush_tlb_all();
+			replace_pte(store->bounce + page * PAGE_SIZE, store->displaced[page]);
 	}
 	store->area = NULL;
 }

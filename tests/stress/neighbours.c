@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "support/aftermath.h"
@@ -186,7 +187,12 @@ static void test_suspend(void)
 
 int main(void)
 {
+	struct request request;
+
 	need_lab();
+	request = busy_request();
+	if (attempt(&request) == -EOPNOTSUPP && strstr(refusal, "kprobes"))
+		skip_all(refusal);
 	remember_machine();
 	test_foreign_nmis();
 	test_guest(true);
