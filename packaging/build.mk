@@ -12,7 +12,7 @@ MODULE_SOURCES := Kbuild $(wildcard kmod/*.[ch]) include/uapi/pmuscope.h
 LAB_SCRIPTS := scripts/fetch-kernel scripts/build-module scripts/private-apt.sh \
 	scripts/remember-probes.mk
 # Everything in the program's own folder but its links to the checkout, which are made anew.
-HOME_FILES = $(filter-out $(HOME_LINKS) $(SELFTEST_FOLDER) %.d,$(wildcard $(HOME_FOLDER)/*))
+HOME_FILES = $(filter-out $(HOME_LINKS) $(SELFTEST_FOLDER) $(EXPERIMENT_WORKLOAD) %.d,$(wildcard $(HOME_FOLDER)/*))
 
 .PHONY: man install install-reader install-library install-lab install-kernels install-module \
 	install-module-source uninstall deb
@@ -36,6 +36,7 @@ install_tree = install -d "$(2)" && \
 
 install-reader: reader selftests $(B)/man/man1/pmuscope.1
 	install -D $(B)/bin/pmuscope "$(ROOT)/bin/pmuscope"
+	install -D -t "$(ROOT)/lib/pmuscope" $(EXPERIMENT_WORKLOAD)
 	install -D -t "$(ROOT)/lib/pmuscope/selftests" $(SELFTESTS)
 	$(call install_tree,$(B)/man,$(ROOT)/share/man,man1)
 	install -Dm644 packaging/completion/bash "$(ROOT)/share/bash-completion/completions/pmuscope"

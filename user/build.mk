@@ -5,7 +5,8 @@ USER_CFLAGS = -Iinclude -Iuser -DPMUSCOPE_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(USER_PACKAGES)))
 USER_LIBS = $(shell pkg-config --libs $(USER_PACKAGES)) -lpfm -lZydis -liberty -lm -pthread
 
-USER_OBJECTS := $(patsubst %.c,$(B)/obj/%.o,$(wildcard user/*/*.c user/*/*/*.c))
+USER_SOURCES := $(filter-out user/experiments/workload/%,$(wildcard user/*/*.c user/*/*/*.c))
+USER_OBJECTS := $(patsubst %.c,$(B)/obj/%.o,$(USER_SOURCES))
 COMMAND_OBJECTS := $(filter $(B)/obj/user/cmd/%,$(USER_OBJECTS))
 # Everything below the commands; the unit tests link it too.
 CORE := $(B)/obj/core.a
@@ -47,4 +48,5 @@ $(B)/bin/pmuscope: $(COMMAND_OBJECTS) $(CORE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(USER_LIBS) -o $@
 
+include user/experiments/workload/build.mk
 -include $(USER_OBJECTS:.o=.d)

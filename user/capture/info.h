@@ -71,6 +71,7 @@ struct capture_info {
 	bool text;	 /* perf script output */
 	const char *cut; /* how the file shows that it is incomplete */
 	uint64_t samples;
+	uint64_t sample_bytes; /* of their records, unpacked */
 	uint64_t first_time, last_time;
 };
 

@@ -15,6 +15,7 @@ static void skim_sample(struct capture *capture, struct bytes *body)
 {
 	struct sample sample;
 
+	capture->info.sample_bytes += sizeof(struct perf_event_header) + body->left;
 	if (sample_parse_head(capture, body, &sample))
 		capture_count_sample(capture, &sample);
 	else

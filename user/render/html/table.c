@@ -42,7 +42,7 @@ void html_code_cell(FILE *out, const char *text)
 	put_html(out, text ?: "");
 }
 
-static char *grouped(double value, int decimals)
+char *html_grouped(double value, int decimals)
 {
 	GString *text = g_string_new(NULL);
 	long first;
@@ -56,7 +56,7 @@ static char *grouped(double value, int decimals)
 
 void html_number_cell(FILE *out, double value, int decimals, const char *suffix)
 {
-	g_autofree char *text = grouped(value, decimals);
+	g_autofree char *text = html_grouped(value, decimals);
 
 	if (!isfinite(value)) {
 		fputs("<td class=\"number faint\">n/a", out);

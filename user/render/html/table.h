@@ -19,4 +19,7 @@ void html_number_cell(FILE *out, double value, int decimals, const char *suffix)
 /* A fraction, as a percentage over a bar. */
 void html_share_cell(FILE *out, double share);
 
+/* With commas between the thousands. Free with g_free(). */
+char *html_grouped(double value, int decimals);
+
 #endif

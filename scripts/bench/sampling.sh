@@ -1,0 +1,184 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# What sampling costs, in instructions that the lab counts, against perf in the same boot.
+# docs/overhead.md gives the method. KERNEL=6.12 picks the other kernel.
+# shellcheck disable=SC2317 # the parts are called by name
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+PERIOD=10007
+NO_SAMPLES=2000000000
+WORKLOAD=(/tmp/workload mixed 2400000) # 45 million instructions
+LABCTL=/tmp/labctl
+SWITCHES=20000
+CAPTURE=/tmp/sampling.data
+missed=0
+
+# Reads a tally, and prints its instructions without the timer's, and its overflows.
+sum_tally() {
+	awk '/^(user|kernel)_instructions/ { n += $2 } /^timer_instructions/ { n -= $2 }
+		/^overflows/ { samples = $2 } END { print n, samples }'
+}
+
+tally() {
+	"$LABCTL" tally "$@" 2>&1 >/dev/null | sum_tally
+}
+
+# The least of two runs at real-time priority, which keeps the kernel's threads out of the count.
+least() {
+	for _ in 1 2; do
+		chrt -f 1 "$LABCTL" tally "$@" 2>&1 | sum_tally
+	done | sort -n | awk 'NR == 1 { print $1 }'
+}
+
+# recorder TOOL MODE PERIOD: sets RECORDER. perf leaves out its optional pass for build IDs.
+recorder() {
+	local event=instructions:u
+	if [ "$1" = pmuscope ]; then
+		RECORDER=(pmuscope record --mode "${2% *}" --no-lbr)
+		[[ $2 != *lbr ]] || RECORDER[-1]=--lbr
+	else
+		RECORDER=(perf record --no-buildid --no-buildid-cache --no-bpf-event)
+		[[ $2 != *lbr ]] || RECORDER+=(-j "any,u")
+		[[ $2 != pebs* ]] || event+=pp
+	fi
+	RECORDER+=(-e "$event" -c "$3" -o "$CAPTURE")
+	rm -f "$CAPTURE"
+}
+
+# start_recording: its workload then waits for a line in /tmp/go; /tmp/over ends with the recorder.
+start_recording() {
+	# shellcheck disable=SC2016
+	"${RECORDER[@]}" -- sh -c 'echo >/tmp/ready; read -r _ </tmp/go; exec "$@"' sh "$@" \
+		>/tmp/over 2>/tmp/log &
+	exec 3</tmp/over
+	read -r </tmp/ready
+	sleep 0.3
+}
+
+# The reader is stopped while the workload runs, with a buffer that holds every sample.
+while_running() {
+	local instructions samples
+	recorder "$1" "$2" "$PERIOD"
+	if [ "$1" = perf ]; then RECORDER+=(-m 16M); else RECORDER+=(--buffer 16M); fi
+	start_recording sh -c '"$@" 2>&1; echo end' sh chrt -f 1 "$LABCTL" tally "${WORKLOAD[@]}"
+	kill -STOP $!
+	echo >/tmp/go
+	read -r instructions samples < <(sed /^end/q <&3 | sum_tally)
+	kill -CONT $!
+	wait $!
+	echo $(((instructions - unsampled) / samples))
+}
+
+# until_closed TOOL MODE PERIOD: from the workload's start to the recorder's exit.
+until_closed() {
+	recorder "$@"
+	start_recording "${WORKLOAD[@]}"
+	tally sh -c 'echo >/tmp/go; read -r _ <&3'
+	wait $!
+}
+
+# With the default buffer, less what the same tool spends when it takes no sample.
+with_reader() {
+	local instructions samples
+	read -r instructions samples < <(until_closed "$1" "$2" "$PERIOD")
+	echo $(((instructions - idle_recorder[$1]) / samples))
+}
+
+# judge NAME VALUE LIMIT [DETAIL]
+judge() {
+	local verdict=met
+	awk "BEGIN { exit !($2 <= $3) }" || { verdict=MISSED missed=1; }
+	printf '  %-34s %8s  goal %-6s %-6s %s\n' "$1" "$2" "$3" "$verdict" "${4:-}"
+}
+
+# compare METHOD MODE GOAL
+compare() {
+	local ours theirs
+	ours=$("$1" pmuscope "$2")
+	theirs=$("$1" perf "$2")
+	judge "$2" "$(awk "BEGIN { printf \"%.4f\", $ours / $theirs }")" "$3" "$ours against $theirs"
+}
+
+samples() {
+	local mode tool unsampled
+	local -A idle_recorder
+	unsampled=$(least "${WORKLOAD[@]}")
+	echo "Extra instructions a sample while the workload runs, as a ratio to perf's:"
+	compare while_running pmi 0.35
+	compare while_running "pmi --lbr" 0.09
+	compare while_running pebs 0.02
+	compare while_running "pebs --lbr" 0.005
+	for tool in pmuscope perf; do
+		idle_recorder[$tool]=$(until_closed "$tool" pmi "$NO_SAMPLES" | cut -d' ' -f1)
+	done
+	echo "With the reader's work and the file write:"
+	for mode in pmi "pmi --lbr" pebs "pebs --lbr"; do
+		compare with_reader "$mode" 0.5
+	done
+}
+
+switch_cost() {
+	awk "BEGIN { printf \"%.1f\", $(least /tmp/switches "$SWITCHES") / $SWITCHES }"
+}
+
+difference() {
+	awk "BEGIN { printf \"%.0f\", $1 - $2 }"
+}
+
+switches() {
+	local unloaded idle empty followed
+	idle=$(switch_cost)
+	rmmod pmuscope
+	unloaded=$(switch_cost)
+	modprobe pmuscope
+
+	# Any probe makes the kernel call its tracepoint; an empty one shows what that costs.
+	insmod "build/tests/modules/empty_probe/$(uname -r)/empty_probe.ko"
+	empty=$(switch_cost)
+	rmmod empty_probe
+
+	recorder pmuscope "pebs --lbr" "$PERIOD"
+	start_recording true
+	kill -STOP $!
+	followed=$(switch_cost)
+	kill -CONT $!
+	echo >/tmp/go
+	wait $!
+
+	echo "Extra instructions a context switch, of $unloaded, between tasks that are not followed:"
+	judge "no session" "$(difference "$idle" "$unloaded")" 1
+	judge "the module's hook in a session" "$(difference "$followed" "$empty")" 30 \
+		"$(difference "$followed" "$unloaded") with the kernel's call of it"
+}
+
+losses() {
+	local taken lost
+	pmuscope record --mode pebs --lbr -e instructions:u -c 1000 -o "$CAPTURE" -- \
+		sh -c '"$@" & "$@"; wait' sh "${WORKLOAD[@]}" 2>/dev/null
+	read -r taken lost < <(pmuscope report --format json "$CAPTURE" |
+		jq -r '"\(.samples) \(.lost)"')
+	echo "Batched PEBS with 32 LBRs every 1,000 instructions, on two busy CPUs:"
+	judge "samples lost" "$lost" 0 "$taken taken"
+}
+
+# The settings are those that `pmuscope overhead` makes in the lab. Shared files cost interrupts.
+prepare_guest() {
+	echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+	echo 2 >/proc/sys/kernel/kptr_restrict
+	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+	cp build/lib/pmuscope/workload build/tests/workloads/{labctl,switches} /tmp
+	mkfifo /tmp/{ready,go,over}
+}
+
+if [ $# -gt 0 ]; then
+	prepare_guest
+	for part; do
+		"$part"
+	done
+	exit $missed
+fi
+lab=(build/bin/pmuscope lab --kernel "${KERNEL:-6.1}" --timeout 1200)
+"${lab[@]}" -- bash scripts/bench/sampling.sh switches samples || missed=1
+"${lab[@]}" --smp 2 -- bash scripts/bench/sampling.sh losses || missed=1
+exit $missed

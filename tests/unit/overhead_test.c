@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The arithmetic for silicon, which no run in the lab reaches, on figures worked out on paper. */
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "render/experiment.h"
+
+#define REPEATS 3
+
+#define assert_near(actual, expected) assert_float_equal((actual) / (expected), 1, 1e-5)
+
+/* Unsampled, it takes one second at 2 GHz. Each sample adds @cost seconds. */
+static struct observation run_of(double samples, double lost, double cost, double jitter)
+{
+	const double taken = samples + lost, seconds = 1 + taken * cost + jitter;
+
+	return (struct observation){
+		.timing = { .seconds = seconds,
+			    .cpu_seconds = seconds,
+			    .meters = { 2e9 * (1 + jitter), 3e9 + 400 * taken, 1000 + 7 * taken, 50,
+					NAN },
+			    .lab_instructions = NAN,
+			    .lab_cycles = NAN,
+			    .lab_msr_accesses = NAN },
+		.samples = samples,
+		.lost = lost,
+		.sample_bytes = 48 * samples,
+	};
+}
+
+static struct overhead *measured(double cost)
+{
+	static const double jitters[REPEATS] = { 0.002, 0, -0.001 };
+	static const uint32_t periods[] = { 0, 10000, 100000 };
+	static const double samples[] = { 0, 150000, 20000 }, lost[] = { 0, 50000, 0 };
+	struct overhead *overhead = g_new0(struct overhead, 1);
+
+	overhead->setting = (struct setting){ .cpu = g_strdup("A <b>CPU</b>"),
+					      .repeats = REPEATS,
+					      .notes = g_ptr_array_new() };
+	overhead->nr_cells = G_N_ELEMENTS(periods);
+	overhead->cells = g_new0(struct cell, overhead->nr_cells);
+	for (size_t i = 0; i < overhead->nr_cells; i++) {
+		struct cell *cell = &overhead->cells[i];
+
+		cell->variant = i ? overhead_variants : NULL;
+		cell->sampler = (struct sampler){ .event = i ? "ref-cycles:u" : NULL,
+						  .period = periods[i] };
+		cell->runs = g_new(struct observation, REPEATS);
+		for (int run = 0; run < REPEATS; run++)
+			cell->runs[run] = run_of(samples[i], lost[i], cost, jitters[run]);
+	}
+	overhead->unsampled[TOOL_PMUSCOPE] = overhead->cells;
+	overhead->series = g_new0(struct series, ++overhead->nr_series);
+	overhead->series->cells = overhead->cells + 1;
+	overhead->series->nr_cells = 2;
+	overhead_derive(overhead);
+	return overhead;
+}
+
+static void costs_count_lost_samples_too(void **state)
+{
+	g_autoptr(Overhead) overhead = measured(1e-6);
+	const struct spread *figures = overhead->cells[1].figures;
+
+	assert_near(figures[FIGURE_SLOWDOWN].median, 0.2);
+	assert_near(figures[FIGURE_SLOWDOWN].min, 0.199);
+	assert_near(figures[FIGURE_SLOWDOWN].max, 0.202);
+	assert_near(figures[FIGURE_CYCLES].median, 2000);
+	assert_near(figures[FIGURE_INSTRUCTIONS].median, 400);
+	assert_near(figures[FIGURE_L1_MISSES].median, 7);
+	assert_near(figures[FIGURE_BYTES].median, 48);
+	assert_true(isnan(figures[FIGURE_LLC_MISSES].median));
+	assert_true(isnan(figures[FIGURE_MSR_ACCESSES].median));
+}
+
+/* 1% of a second is 10,000 samples of a microsecond, among 2 billion events. */
+static void limits_follow_from_the_cost(void **state)
+{
+	g_autoptr(Overhead) overhead = measured(1e-6);
+
+	assert_near(overhead->series->rates[0], 10000 / 1.01);
+	assert_near(overhead->series->periods[0], 200000);
+	assert_near(overhead->series->rates[1], 50000 / 1.05);
+	assert_near(overhead->series->periods[1], 40000);
+}
+
+static void a_cost_within_the_noise_gives_no_limit(void **state)
+{
+	g_autoptr(Overhead) overhead = measured(1e-9);
+
+	assert_true(isnan(overhead->series->rates[0]));
+}
+
+static void silicon_is_never_called_emulated(void **state)
+{
+	g_autoptr(Overhead) overhead = measured(1e-6);
+
+	for (enum format format = FORMAT_TEXT; format <= FORMAT_HTML; format++) {
+		g_autofree char *text = NULL;
+		size_t size;
+		FILE *out = open_memstream(&text, &size);
+
+		overhead_print(out, format, false, overhead);
+		fclose(out);
+		assert_non_null(strstr(text, "lower bound"));
+		assert_null(strstr(text, "modelled"));
+		if (format == FORMAT_HTML)
+			assert_null(strstr(text, "<b>CPU"));
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(costs_count_lost_samples_too),
+		cmocka_unit_test(limits_follow_from_the_cost),
+		cmocka_unit_test(a_cost_within_the_noise_gives_no_limit),
+		cmocka_unit_test(silicon_is_never_called_emulated),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/experiment.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cmd/progress.h"
+#include "experiments/spread.h"
+
+#define LOG_INTERVAL_US (10 * G_USEC_PER_SEC)
+
+void experiment_option(int option, struct rig_options *rig, struct experiment_output *output)
+{
+	if (option == 'r')
+		rig->repeats = cli_number("--repeat", optarg, 1, MAX_REPEATS);
+	else if (option == 'F')
+		output->format = cli_format(optarg);
+	else
+		output->path = optarg;
+}
+
+/* A log gets a line now and then, where a terminal gets the bar. */
+static void show_progress(const char *label, double done)
+{
+	static int64_t next_line_us;
+
+	progress_show(label, done);
+	if (isatty(STDERR_FILENO) || done >= 1 || g_get_monotonic_time() < next_line_us)
+		return;
+	next_line_us = g_get_monotonic_time() + LOG_INTERVAL_US;
+	cli_note("%.0f%% done; now %s", 100 * done, label);
+}
+
+static void check_writable(const char *path)
+{
+	g_autofree char *folder = g_path_get_dirname(path);
+
+	if (g_file_test(path, G_FILE_TEST_IS_DIR))
+		errno = EISDIR;
+	else if (!access(access(path, F_OK) ? folder : path, W_OK))
+		return;
+	exit(cli_fail("cannot write %s: %s", path, g_strerror(errno)));
+}
+
+void experiment_prepare(char **operands, struct rig_options *rig,
+			const struct experiment_output *output)
+{
+	rig->command = *operands ? operands : NULL;
+	rig->note = cli_note;
+	rig->progress = show_progress;
+	if (output->path && strcmp(output->path, "-") != 0)
+		check_writable(output->path);
+}
+
+int experiment_failed(const GError *error)
+{
+	/* A shell's loop stops only if we die of the signal too. */
+	if (rig_signal())
+		raise(rig_signal());
+	if (g_error_matches(error, EXPERIMENT_ERROR, EXPERIMENT_MISUSED))
+		return cli_usage("%s", error->message);
+	return cli_fail_with(error);
+}

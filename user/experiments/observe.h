@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The single runs of the overhead experiment. */
+#ifndef EXPERIMENTS_OBSERVE_H
+#define EXPERIMENTS_OBSERVE_H
+
+#include "experiments/overhead.h"
+
+bool observe_cost(const struct rig *rig, const struct cell *cell, struct observation *observation,
+		  GError **error);
+
+/* Fills in the cell's handler times. Timing the handler lengthens it, so this is a run apart. */
+bool observe_handler(const struct rig *rig, struct cell *cell, GError **error);
+
+/* How often @event happens in one run. */
+bool observe_count(const struct rig *rig, const char *event, uint64_t *count, GError **error);
+
+#endif
