@@ -16,18 +16,20 @@ missed=0
 
 # measure RUNS LABEL COMMAND...: sets $ms and $mib.
 measure() {
-	local runs=$1 label=$2 start elapsed
+	local runs=$1 label=$2 start elapsed kib user system cpu
 	shift 2
 	ms=
 	while ((runs--)); do
 		start=${EPOCHREALTIME/[.,]/}
-		/usr/bin/time -f %M -o "$scratch/memory" "$@" >/dev/null 2>"$scratch/errors" ||
+		/usr/bin/time -f '%M %U %S' -o "$scratch/usage" "$@" >/dev/null 2>"$scratch/errors" ||
 			{ cat "$scratch/errors" >&2; exit 1; }
 		elapsed=$(((${EPOCHREALTIME/[.,]/} - start) / 1000))
 		((${ms:-elapsed} < elapsed)) || ms=$elapsed
 	done
-	mib=$((($(<"$scratch/memory") + 1023) / 1024))
-	printf '%-52s %7d ms %5d MiB\n' "$label" "$ms" "$mib"
+	read -r kib user system <"$scratch/usage"
+	mib=$(((kib + 1023) / 1024))
+	cpu=$((10 * (10#${user/./} + 10#${system/./})))
+	printf '%-52s %6d ms, %6d ms of CPU, %4d MiB\n' "$label" "$ms" "$cpu" "$mib"
 }
 
 # goal WORDS ARITHMETIC
@@ -49,7 +51,7 @@ fi
 "$make_capture" repeat "$file" "$capture" 400
 sync "$file"
 measure 5 "400 MB: cat" cat "$file"
-measure 2 "400 MB: perf script -F brstack" perf script -i "$file" -F brstack
+measure 1 "400 MB: perf script -F brstack" perf script -i "$file" -F brstack
 perf_ms=$ms
 measure 7 "400 MB: report --top 0" "$pmuscope" report --top 0 "$file"
 small_ms=$ms small_mib=$mib
@@ -65,7 +67,6 @@ goal "the same memory, give or take 2 MiB" "mib <= $small_mib + 2"
 
 "$make_capture" blocks "$file" "$large_binary" 100000 400
 sync "$file"
-measure 1 "100,000 blocks, 400 MB: perf script -F brstack" perf script -i "$file" -F brstack
 measure 3 "100,000 blocks, 400 MB: report" "$pmuscope" report "$file"
 measure 2 "100,000 blocks, 400 MB: report --top 0, all named" "$pmuscope" report --top 0 "$file"
 exit $missed

@@ -94,6 +94,11 @@ patched $((data)) 9
 check "a record of no size" refused "damaged at byte $((data)): .*impossible"
 patched $((data + 56 + 56)) $((1 << 61))
 check "a stack deeper than its record" refused "overrun"
+filter=$(($(od -An -j24 -N8 -tu8 example.data) + 72))
+patched $filter $((1 << 4))
+check "stacks of calls alone are pointed out" exits_with 0 "Only some kinds" pmuscope report bad.data
+patched $filter $((1 << 11))
+check "call stacks give no blocks" same 0 "$(ask .total_blocks bad.data)"
 sed 's/"version":1/"version":2/g' example.data >bad.data
 check "a later version" refused "newer pmuscope"
 sed '0,/{"version/s//}"version/' example.data >torn.data

@@ -72,6 +72,9 @@ check "brstack: a name with spaces" same "1 [\"Web Content 12\"]" "$(
 	echo "  Web Content 11/12 [003] 5.25: 97 cycles:u: $stack" >text
 	ask '"\(.samples) \([.groups[].name])"' -s thread -C 3 --pid 11 -e cycles:u text
 )"
+check "brstack: a thread that is renamed" same 1 "$(
+	printf '%s\n' "sh 5 1.0: $stack" "ls 5 2.0: $stack" "ls 5 3.0: $stack" | ask .samples -c sh -
+)"
 check "brstack: equal offsets in two objects" same '["/a b (1)/x","/c"]' "$(
 	for object in "/a b (1)/x" /c; do
 		echo " 0x30($object)/0x10($object)/P/-/-/9/  0x40($object)/0x20($object)/P/-/-/4/"

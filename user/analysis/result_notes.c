@@ -67,21 +67,34 @@ static bool counts_time(const struct capture_event *event)
 	       strstr(event->name, "clk_unhalted") || strstr(event->name, "CLK_UNHALTED");
 }
 
+static void note_stacks(struct result *result, const struct result_event *event)
+{
+	uint64_t kinds = event->event.attr.branch_sample_type;
+
+	if (event->samples && kinds & PERF_SAMPLE_BRANCH_CALL_STACK)
+		result_note(result, "The LBRs were recorded as call stacks, which time no blocks.");
+	if (!event->pairs || !result->blocks->len)
+		return;
+	if (kinds & ~PERF_SAMPLE_BRANCH_PLM_ALL && !(kinds & PERF_SAMPLE_BRANCH_ANY))
+		result_note(
+			result,
+			"Only some kinds of branch were recorded, so a block here is the stretch between two of those, with any others inside it.");
+	if (counts_time(&event->event))
+		result_note(
+			result,
+			"Sampling on cycles over-represents slow trips. Sample on taken branches, as `pmuscope record` does by default, for true shares.");
+}
+
 static void note_sampling(struct result *result)
 {
-	for (unsigned int i = 0; result->blocks->len && i < result->events->len; i++) {
-		const struct result_event *event = result->events->pdata[i];
-
-		if (event->pairs && counts_time(&event->event))
-			result_note(
-				result,
-				"Sampling on cycles over-represents slow trips. Sample on taken branches, as `pmuscope record` does by default, for true shares.");
-	}
+	for (unsigned int i = 0; i < result->events->len; i++)
+		note_stacks(result, result->events->pdata[i]);
 	if (!result->samples || result->trips || result->pairs[PAIR_TIMED] || result->loads->len)
 		return;
 	result_note(result, "%s, so the sampled instructions are ranked.",
-		    result->branch_entries ? "The capture's branch stacks have no cycle counts" :
-					     "The capture has no branch stacks to time blocks by");
+		    result->pairs[PAIR_NO_CYCLES] ?
+			    "The capture's branch stacks have no cycle counts" :
+			    "The capture has no branch stacks to time blocks by");
 }
 
 void result_note_captures(struct result *result, const struct query *query)

@@ -25,6 +25,7 @@ struct brstack {
 	const struct capture *capture;
 	struct capture *learner; /* the same capture, while it is being skimmed */
 	char *line;		 /* read, but not used yet */
+	GHashTable *comms;	 /* the learner's: each thread's latest name */
 	uint64_t entries;
 	uint32_t last_mapper; /* stands in for the PID where samples have none */
 
@@ -144,6 +145,17 @@ static bool find_event(struct brstack *text, struct phrase name, GError **error)
 	return true;
 }
 
+static void learn_comm(struct brstack *text, const struct script_head *head)
+{
+	struct change rename = { .kind = CHANGE_RENAME, .time = head->time, .tid = head->tid };
+
+	rename.name = capture_name(text->learner, head->comm.at, head->comm.size);
+	if (g_hash_table_lookup(text->comms, GUINT_TO_POINTER(head->tid)) == rename.name)
+		return;
+	g_hash_table_insert(text->comms, GUINT_TO_POINTER(head->tid), (char *)rename.name);
+	tasks_add(text->learner->tasks, &rename);
+}
+
 static bool begin_sample(struct brstack *text, const struct script_head *head, GError **error)
 {
 	text->sample = (struct sample){
@@ -155,12 +167,8 @@ static bool begin_sample(struct brstack *text, const struct script_head *head, G
 		.ip = head->ip,
 		.branches = text->branches,
 	};
-	if (text->learner && head->comm.at) {
-		struct change rename = { .kind = CHANGE_RENAME, .tid = head->tid };
-
-		rename.name = capture_name(text->learner, head->comm.at, head->comm.size);
-		tasks_add(text->learner->tasks, &rename);
-	}
+	if (text->learner && head->comm.at)
+		learn_comm(text, head);
 	return find_event(text, head->event, error);
 }
 
@@ -253,12 +261,14 @@ static void map_object(void *path, void *value, void *tasks)
 bool brstack_skim(struct capture *capture, GError **error)
 {
 	g_autofree struct brstack *text = brstack_new(capture, 0, capture->size);
+	g_autoptr(GHashTable) comms = g_hash_table_new(NULL, NULL);
 	const struct sample *sample;
 	GError *failure = NULL;
 
 	capture->info.text = true;
 	capture->data_end = capture->size;
 	text->learner = capture;
+	text->comms = comms;
 	while ((sample = brstack_next(text, &failure))) {
 		capture_count_sample(capture, sample);
 		capture_tell_progress(capture, text->lines.offset);

@@ -108,6 +108,9 @@ void events_complete(struct capture *capture)
 	for (unsigned int i = 0; i < info->nr_events; i++) {
 		struct capture_event *event = &info->events[i];
 
+		/* The neighbours in a call stack did not follow each other. */
+		if (event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
+			event->disturbed = true;
 		if (!event->name)
 			event->name = name_from_attr(capture, &event->attr);
 		event->core = event->core ? g_intern_string(event->core) :

@@ -39,7 +39,7 @@ static void read_events(struct capture *capture, const json_t *events)
 		event->role = text_at(capture, notes, "role");
 		event->slice = number_at(notes, "slice");
 		event->disturbed = flag_at(notes, "disturbed");
-		event->log_mask = number_at(notes, "log_mask");
+		event->log_mask = number_at(notes, "log_mask") % (1 << BRANCH_LOG_COUNTERS);
 		event->layout = (struct pmuscope_layout){
 			.pebs_format = number_at(notes, "pebs_format"),
 			.lbr_format = number_at(notes, "lbr_format"),

@@ -80,7 +80,7 @@ static void take_raw(struct bytes *bytes, struct sample *sample)
 {
 	sample->raw_size = take_u32(bytes);
 	sample->raw = take(bytes, sample->raw_size, 1);
-	take(bytes, -(uintptr_t)bytes->at % WORD, 1);
+	take(bytes, MIN(-(uintptr_t)bytes->at % WORD, bytes->left), 1);
 }
 
 static void take_branches(const struct perf_event_attr *attr, struct bytes *bytes,
