@@ -3,7 +3,7 @@
 # Writes captures of real binaries with chosen timings, as the text that `perf script` prints.
 # Where code lies comes from binutils, never from pmuscope.
 
-PROGRAMS=$ROOT/tests/cli/programs
+export PROGRAMS=$ROOT/tests/cli/programs
 LOAD_BASE=0x550000000000
 # Keeps the user's build ID cache and debuginfod out of the results.
 export HOME=$SCRATCH/home

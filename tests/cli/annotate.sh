@@ -57,6 +57,8 @@ mv prog "root$SCRATCH/"
 check "--symfs, with a debug file by build ID" same "$expected_frames" \
 	"$(listing "$inlined" --symfs root prog.txt digest)"
 check "a missing binary gives offsets and a note" exits_with 0 "prog was not found" pmuscope annotate prog.txt
+head -c 5000 "root$SCRATCH/prog" >prog
+check "so does one that is cut short" exits_with 0 "cannot be read as ELF" pmuscope annotate prog.txt
 cc -O2 -g -DREBUILT "$PROGRAMS/loops.c" -o prog
 check "another build is not used" same "null null" "$(listing '.symbol, .instructions' prog.txt)"
 check "and the note says why" exits_with 0 "not the build that was recorded" pmuscope annotate prog.txt

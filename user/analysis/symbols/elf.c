@@ -103,6 +103,13 @@ static bool place_kernel(struct binary *binary)
 	return false;
 }
 
+static bool is_cut_short(Elf *elf, const GElf_Ehdr *header)
+{
+	size_t size = 0;
+
+	return elf_rawfile(elf, &size) && header->e_shoff >= size;
+}
+
 static enum elf_status load(struct binary *binary, const char *path)
 {
 	const char *build_id = binary->object->build_id;
@@ -113,7 +120,7 @@ static enum elf_status load(struct binary *binary, const char *path)
 	binary->module = dwfl_report_offline(binary->dwfl, "", path, -1);
 	dwfl_report_end(binary->dwfl, NULL, NULL);
 	elf = binary->module ? dwfl_module_getelf(binary->module, &binary->bias) : NULL;
-	if (!elf || !gelf_getehdr(elf, &header))
+	if (!elf || !gelf_getehdr(elf, &header) || is_cut_short(elf, &header))
 		return ELF_UNREADABLE;
 	if (build_id && !has_build_id(binary->module, build_id))
 		return ELF_OTHER_BUILD;
