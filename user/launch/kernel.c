@@ -63,14 +63,17 @@ static char *find_debian_kernel(const char *name, GError **error)
 
 static char *find_image(const char *choice, GError **error)
 {
+	static const char *const images[] = { "arch/x86/boot/bzImage", "vmlinuz", "vmlinux" };
 	g_autofree char *path = g_strv_contains(debian_kernels, choice) ?
 					find_debian_kernel(choice, error) :
 					g_strdup(choice);
-	g_autofree char *inside = path ? existing(path, "vmlinux") : NULL;
+	g_autofree char *inside = NULL;
 	char *image;
 
 	if (!path)
 		return NULL;
+	for (size_t i = 0; !inside && i < G_N_ELEMENTS(images); i++)
+		inside = existing(path, images[i]);
 	image = realpath(inside ? inside : path, NULL);
 	if (!image)
 		launch_fail(error, "no kernel '%s': give 6.1, 6.12, rt, backports or a path", path);

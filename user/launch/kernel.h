@@ -17,7 +17,7 @@ struct lab_kernel {
 	GPtrArray *drivers;
 };
 
-/* @choice is one of Debian's kernels by name, a folder with a vmlinux, or an image. */
+/* @choice is one of Debian's kernels by name, an image, or a folder that holds one. */
 bool lab_kernel_open(struct lab_kernel *kernel, const char *choice, GError **error);
 /* Sets ->pmuscope_module if the module exists already, or else builds it if @needed. */
 bool lab_kernel_find_module(struct lab_kernel *kernel, bool needed, GError **error);
