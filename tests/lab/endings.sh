@@ -23,7 +23,7 @@ check "an unknown kernel is named" exits_with 1 "no kernel '5.4'" pmuscope lab -
 check "so is a file that is no kernel" exits_with 1 'not a readable x86 Linux kernel' \
 	pmuscope lab --kernel /etc/passwd
 check "a missing QEMU is named" exits_with 1 'cannot find /no/qemu' pmuscope lab --qemu /no/qemu
-check "a QEMU that cannot run the lab is explained" exits_with 1 'runs on .* QEMU 7.2' \
+check "a QEMU that cannot run the lab is reported" exits_with 1 'QEMU did not start' \
 	pmuscope lab --qemu false
 check "an unknown setting is named" exits_with 1 'colour' pmuscope lab --set colour=red
 check "--timeout stops the machine" exits_with 124 'timed out' pmuscope lab --timeout 1 -- sleep 99

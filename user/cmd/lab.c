@@ -24,6 +24,7 @@ enum {
 	OPT_TRUTH,
 	OPT_GDB,
 	OPT_QEMU,
+	OPT_X2APIC,
 };
 
 static const struct option long_options[] = {
@@ -40,6 +41,7 @@ static const struct option long_options[] = {
 	{ "truth", required_argument, NULL, OPT_TRUTH },
 	{ "gdb", no_argument, NULL, OPT_GDB },
 	{ "qemu", required_argument, NULL, OPT_QEMU },
+	{ "x2apic", no_argument, NULL, OPT_X2APIC },
 	{},
 };
 
@@ -98,6 +100,9 @@ static const char *parse_options(int argc, char **argv, struct launch_options *o
 			break;
 		case OPT_GDB:
 			options->debugger = true;
+			break;
+		case OPT_X2APIC:
+			options->x2apic = true;
 			break;
 		case OPT_QEMU:
 			options->qemu = optarg;
@@ -172,6 +177,7 @@ static const struct command command = {
 		"      --trace[=FILE]     log each MSR access, PMI and PEBS record (to stderr)\n"
 		"      --truth FILE       write what really happened in the model\n"
 		"      --gdb              let gdb attach; CMD waits until it has\n"
+		"      --x2apic           use x2APIC, as real machines do; needs QEMU 10 or later\n"
 		"      --qemu PROGRAM     the QEMU to run ($PMUSCOPE_QEMU, or qemu-system-x86_64)\n",
 	.run = run_lab,
 };

@@ -29,8 +29,7 @@ static void explain_lost_machine(bool booted, int qemu_status, GError **error)
 	else if (booted)
 		launch_fail(error, "the machine stopped before the command ended");
 	else if (WEXITSTATUS(qemu_status))
-		launch_fail(error,
-			    "QEMU did not start; the lab runs on Debian's QEMU 7.2, 10 and 11");
+		launch_fail(error, "QEMU did not start");
 	else
 		launch_fail(error, "the machine did not boot");
 }

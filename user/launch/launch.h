@@ -27,6 +27,7 @@ struct launch_options {
 	unsigned int timeout_seconds; /* 0: none */
 	bool load_module;
 	bool debugger;
+	bool x2apic;
 	bool trace;	/* as notes */
 	char **command; /* empty: a shell */
 	/* Receives what the user should read, a line at a time. */

@@ -103,6 +103,9 @@ static char **command_line(const struct launch_options *options,
 	add_option(argv, "-chardev", "socket,id=console,fd=%d", FD_CONSOLE);
 	add_option(argv, "-serial", "chardev:console");
 	add_option(argv, "-chardev", "socket,id=port,fd=%d", FD_PORT);
+	/* Linux turns x2APIC on only with interrupt remapping, which must be the first device. */
+	if (options->x2apic)
+		add_option(argv, "-device", "intel-iommu,intremap=on,eim=on");
 	add_option(argv, "-device", "virtio-serial-pci,max_ports=2");
 	add_option(argv, "-device", "virtserialport,chardev=port");
 	add_share(argv, SHARE_HOST, "/", ",readonly=on");
