@@ -17,7 +17,8 @@ static void write_registers(struct pms_gpr_group *gpr, const struct pt_regs *reg
 	};
 }
 
-static void write_groups(const struct pms_program *program, void *group, struct pt_regs *regs)
+static noinline void write_groups(const struct pms_program *program, void *group,
+				  struct pt_regs *regs)
 {
 	if (program->groups & PMUSCOPE_GROUP_GPR) {
 		if (program->counts_kernel || user_mode(regs))
@@ -66,15 +67,16 @@ void pms_pmi_discard_status(const struct pms_cpu *cpu)
  * A PMI can trail its cause, and find it served or stopped. Delivery masks the LVT entry, which
  * tells such an NMI from somebody else's.
  */
-static bool was_delivered(void)
+static bool is_ours(const struct pms_cpu *cpu, u64 status)
 {
-	return pms_lvtpc_read() & APIC_LVT_MASKED;
+	return (status & (cpu->program->pmi_bits | PMS_STATUS_PEBS_THRESHOLD)) ||
+	       (pms_lvtpc_read() & APIC_LVT_MASKED);
 }
 
 /* pms_cpu_stop() has settled the overflow, or is about to. */
-static int handle_straggler(struct pms_cpu *cpu)
+static noinline int handle_straggler(struct pms_cpu *cpu)
 {
-	if (!was_delivered())
+	if (!is_ours(cpu, read_status(cpu)))
 		return NMI_DONE;
 	pms_msr_write(PMS_MSR_GLOBAL_CTRL, cpu->firmware_control);
 	pms_pmi_discard_status(cpu);
@@ -121,21 +123,11 @@ static __always_inline int serve(struct pms_cpu *cpu, u64 status, struct pt_regs
 	return causes;
 }
 
-static int handle_nmi(unsigned int type, struct pt_regs *regs)
+static noinline int handle_status(struct pms_cpu *cpu, u64 status, struct pt_regs *regs)
 {
-	struct pms_cpu *cpu = this_cpu_read(pms_claimed_cpu);
 	int causes = 0;
-	u64 status;
 
-	if (unlikely(!cpu))
-		return NMI_DONE;
-	if (unlikely(!READ_ONCE(cpu->live)))
-		return handle_straggler(cpu);
-
-	pms_msr_write(PMS_MSR_GLOBAL_CTRL, cpu->firmware_control);
-	status = read_status(cpu);
-	if (unlikely(!(status & (cpu->program->pmi_bits | PMS_STATUS_PEBS_THRESHOLD))) &&
-	    !was_delivered()) {
+	if (!is_ours(cpu, status)) {
 		pms_msr_write(PMS_MSR_GLOBAL_CTRL, cpu->control);
 		return NMI_DONE;
 	}
@@ -157,6 +149,40 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 	if (cpu->ack == PMS_ACK_LATE)
 		pms_pmi_unmask();
 	return causes ?: NMI_HANDLED;
+}
+
+/* The commonest PMI, with none of the loops and choices above: they would double its cost. */
+static __always_inline bool try_lone_sample(struct pms_cpu *cpu, u64 status, struct pt_regs *regs)
+{
+	const struct pms_program *program = cpu->program;
+	struct pms_basic_group *basic = cpu->ring.cursor;
+
+	if (!program->lone || status != program->pmi_bits ||
+	    (void *)(basic + 1) > cpu->ring.limit || cpu->budget < PMS_PMI_COST)
+		return false;
+	*basic = (struct pms_basic_group){ program->format, regs->ip, status, rdtsc() };
+	cpu->ring.cursor = basic + 1;
+	cpu->budget -= PMS_PMI_COST;
+	cpu->stats.pmis++;
+	pms_counter_reload(program->lone);
+	pms_msr_write(PMS_MSR_STATUS_RESET, status);
+	pms_msr_write(PMS_MSR_GLOBAL_CTRL, cpu->control);
+	pms_pmi_unmask();
+	return true;
+}
+
+static int handle_nmi(unsigned int type, struct pt_regs *regs)
+{
+	struct pms_cpu *cpu = this_cpu_read(pms_claimed_cpu);
+	u64 status;
+
+	if (unlikely(!cpu))
+		return NMI_DONE;
+	if (unlikely(!READ_ONCE(cpu->live)))
+		return handle_straggler(cpu);
+	pms_msr_write(PMS_MSR_GLOBAL_CTRL, cpu->firmware_control);
+	status = read_status(cpu);
+	return try_lone_sample(cpu, status, regs) ? NMI_HANDLED : handle_status(cpu, status, regs);
 }
 
 static u32 time_bucket(u32 ticks)

@@ -160,7 +160,7 @@ static int compile_period(struct compiler *c, const struct pms_counter_config *c
 	if ((c->caps->model->quirks & PMS_QUIRK_PERIOD_IN_64S) &&
 	    (config->select & PMS_SELECT_CODE) == CODE_PRECISE_INSTRUCTIONS)
 		counter->period_mask = ~63U;
-	counter->random = get_random_u32() | 1;
+	counter->random = get_random_u32();
 	pms_counter_set_period(counter, config->period, config->dither);
 	return 0;
 }
@@ -241,6 +241,18 @@ static int compile_counter(struct compiler *c, const struct pms_counter_config *
 	return err;
 }
 
+static void find_lone_counter(struct compiler *c)
+{
+	struct pms_program *program = c->program;
+	struct pms_counter *counter;
+
+	if (program->groups || c->caps->model->ack != PMS_ACK_LATE)
+		return;
+	for_each_counter(counter, program)
+		if (program->pmi_bits == BIT_ULL(counter->index))
+			program->lone = counter;
+}
+
 int pms_program_compile(struct pms_program *program, const struct pms_config *config, u32 set,
 			const struct pms_caps *caps, struct netlink_ext_ack *extack)
 {
@@ -259,9 +271,12 @@ int pms_program_compile(struct pms_program *program, const struct pms_config *co
 		err = compile_records(&c);
 	for (u32 i = 0; !err && i < c.set->nr_counters; i++)
 		err = compile_counter(&c, &c.set->counters[i]);
-	if (!err && program->fixed_ctrl)
+	if (err)
+		return err;
+	if (program->fixed_ctrl)
 		add_setup(program, PMS_MSR_FIXED_CTRL, program->fixed_ctrl);
-	return err;
+	find_lone_counter(&c);
+	return 0;
 }
 
 u32 pms_program_describe(const struct pms_program *program, struct pmuscope_msr_write *writes)
