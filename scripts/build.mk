@@ -31,8 +31,8 @@ scripts/build.mk: FORCE
 
 SOURCE_FOLDERS := $(wildcard examples include kmod lab packaging scripts tests user)
 C_FILES = $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' ! -name '*.mod.c')
-KBUILD_FOLDERS = $(dir $(shell find $(SOURCE_FOLDERS) -name Kbuild))
-USER_SPACE_FILES = $(filter-out kmod/% $(KBUILD_FOLDERS:=%),$(filter %.c,$(C_FILES)))
+KERNEL_FILES := kmod/% tests/modules/% %/driver.c examples/course/common/device.c
+USER_SPACE_FILES = $(filter-out $(KERNEL_FILES),$(filter %.c,$(C_FILES)))
 SHELL_FILES = $(shell grep -rlE '^#(!/bin/(ba)?sh| shellcheck shell=)' .ci $(SOURCE_FOLDERS))
 
 .PHONY: lint lint-format lint-shell lint-tidy lint-module bench

@@ -1,0 +1,4 @@
+// SPDX-License-Identifier: MIT
+#include "../interface.h"
+
+const enum cause diagnosis = MISPREDICTS;
