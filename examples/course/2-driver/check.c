@@ -3,17 +3,18 @@
 #include "interface.h"
 
 #define TRIPS 10000.0
-#define SLOP  300 /* the calls around the loop */
+#define SLOP  2000 /* the calls around the loop, and their dynamic linking */
 
 static struct results count(enum event first, enum event second)
 {
 	struct results results = { 0 };
+	bool started = !driver_start(&(struct settings){ { first, second } });
 
-	expect_true("the driver starts", !driver_start(&(struct settings){ { first, second } }));
 	known_loop(TRIPS);
 	driver_stop();
 	known_loop(TRIPS);
 	driver_read(&results);
+	expect_true("the driver starts", started);
 	return results;
 }
 

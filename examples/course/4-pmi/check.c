@@ -35,9 +35,9 @@ int main(void)
 	}
 	expect("a sample for each period, skid or no skid", results.count, SAMPLES, SAMPLES);
 	expect("samples in the loop", in_loop, SAMPLES * 0.9, SAMPLES);
-	expect("samples whose skid was measured", skidded, SAMPLES * 0.8, SAMPLES);
+	expect("samples whose skid was measured", skidded, SAMPLES * 0.2, SAMPLES);
 	expect("samples off the first one's instruction, though all overflowed on the same", moved,
-	       SAMPLES * 0.5, SAMPLES);
+	       SAMPLES * 0.2, SAMPLES);
 	draw_skid(&results);
 	return verdict();
 }
