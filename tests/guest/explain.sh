@@ -23,7 +23,7 @@ query() {
 	jq -c "$1" report.json
 }
 
-check "it records" pmuscope record --explain -D -1 -- taskset -c 0 "$program" chase-l3 200
+check "it records" pmuscope record --explain -D -1 -- taskset -c 0 "$program" chase-l3 300
 pmuscope report --top 1 --format json -o report.json perf.data
 grounds=samples
 [ "$cpu" != arrowlake ] || grounds=event_log

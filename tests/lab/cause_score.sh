@@ -6,7 +6,7 @@
 cd "$SCRATCH" || exit
 
 score() {
-	WORKLOADS="mixed two-loads" PERCENT=40 "$ROOT/scripts/score-causes" . >table
+	WORKLOADS="mixed two-loads" "$ROOT/scripts/score-causes" . >table
 }
 
 check "they are recorded and scored" score

@@ -235,18 +235,18 @@ static const struct workload {
 	const char *name;
 	void (*set_up)(void);
 	uint64_t (*run)(uint32_t work);
-	uint32_t work; /* for some 8 million instructions */
+	uint32_t work; /* for some 4 million instructions */
 } workloads[] = {
-	{ "chase-dram", link_all, chase, 1000000 },
-	{ "chase-l3", link_2_mib, chase, 1000000 },
-	{ "hash-table", fill_table, hash_table, 250000 },
-	{ "binary-search", fill_rising, binary_search, 30000 },
-	{ "sort", fill_random, sort, 60000 },
-	{ "matrix", fill_random, matrix, 1000 },
-	{ "two-loads", fill_random, two_loads, 400000 },
-	{ "mixed", fill_random, mixed, 250000 },
-	{ "sparse", fill_random, sparse, 80000 },
-	{ "interpreter", fill_random, interpreter, 400000 },
+	{ "chase-dram", link_all, chase, 500000 },
+	{ "chase-l3", link_2_mib, chase, 500000 },
+	{ "hash-table", fill_table, hash_table, 125000 },
+	{ "binary-search", fill_rising, binary_search, 15000 },
+	{ "sort", fill_random, sort, 30000 },
+	{ "matrix", fill_random, matrix, 500 },
+	{ "two-loads", fill_random, two_loads, 200000 },
+	{ "mixed", fill_random, mixed, 125000 },
+	{ "sparse", fill_random, sparse, 40000 },
+	{ "interpreter", fill_random, interpreter, 200000 },
 	{ NULL, NULL, NULL, 0 },
 };
 
