@@ -43,6 +43,7 @@ loads_on_counter_4 wrong-counter: IA32_PERFEVTSEL4 .*0x81d0
 rdpmc_ninth_counter rdpmc-missing-counter: .*0x8
 blind_debugctl blind-debugctl-write: .*bit 14
 no_unmask lvtpc-masked:
+pmi_as_interrupt lvtpc-not-nmi:
 no_acknowledge status-not-acknowledged: .*bit 0
 no_unfreeze still-frozen: .*bit 58
 unmask_first early-ack:
@@ -75,6 +76,6 @@ lbr_depth_24 unlisted-lbr-depth:
 END
 
 check "the first mistake stops the machine, with its MSR, bit and instruction" \
-	exits_with 1 'GLOBAL_CTRL \(0x38f\) sets bit 20.*instruction 0xffffffff[0-9a-f]{8}' \
-	commit arrowlake plain_wrmsrl,format_4_slot
+	exits_with 1 'GLOBAL_CTRL \(0x38f\) sets bit 20.*instruction 0xffffffff.*, called from 0xffffffffc' \
+	commit icelake plain_wrmsrl
 finish

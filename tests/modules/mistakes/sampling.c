@@ -2,7 +2,8 @@
 /* Mistakes in the handling of PMIs and the debug store. */
 #include <linux/mm_types.h>
 #include <linux/sched.h>
-#include <asm/processor.h>
+#include <asm/apic.h>
+#include <asm/irq_vectors.h>
 #include "mistakes.h"
 
 #define LOAD_LATENCY 0x01cd
@@ -137,9 +138,9 @@ static void no_index_reset(void)
 	take_records(2);
 }
 
-static void reload_fixed_from(unsigned int slot)
+static void format_5_slot(void)
 {
-	driver.ds->pebs_event_reset[slot] = before_overflow(PERIOD);
+	driver.ds->pebs_event_reset[MAX_PEBS_EVENTS] = before_overflow(PERIOD);
 	wrmsrl(MSR_CORE_PERF_FIXED_CTR0, before_overflow(PERIOD));
 	wrmsrl(MSR_CORE_PERF_FIXED_CTR_CTRL, 1);
 	wrmsrl(MSR_IA32_PEBS_ENABLE, BIT_ULL(INTEL_PMC_IDX_FIXED));
@@ -147,14 +148,10 @@ static void reload_fixed_from(unsigned int slot)
 	run_instructions(2 * PERIOD);
 }
 
-static void format_4_slot(void)
+static void pmi_as_interrupt(void)
 {
-	reload_fixed_from(MAX_PEBS_EVENTS_FMT4);
-}
-
-static void format_5_slot(void)
-{
-	reload_fixed_from(MAX_PEBS_EVENTS);
+	apic->write(APIC_LVTPC, ERROR_APIC_VECTOR);
+	sample(0);
 }
 
 static void old_latency_bit(void)
@@ -164,24 +161,17 @@ static void old_latency_bit(void)
 	driver_start(1);
 }
 
-const struct mistake sampling_mistakes[] = { MISTAKE(correct),
-					     MISTAKE(no_unmask),
-					     MISTAKE(no_acknowledge),
-					     MISTAKE(no_unfreeze),
-					     MISTAKE(unmask_first),
-					     MISTAKE(no_handler),
-					     MISTAKE(endless_handler),
-					     MISTAKE(period_of_one),
-					     MISTAKE(claim_everything),
-					     MISTAKE(restart_during_stop),
-					     MISTAKE(unmapped_buffer),
-					     MISTAKE(read_only_buffer),
-					     MISTAKE(user_buffer),
-					     MISTAKE(drop_ds_while_on),
-					     MISTAKE(large_buffer),
-					     MISTAKE(threshold_at_maximum),
-					     MISTAKE(no_index_reset),
-					     MISTAKE(format_4_slot),
-					     MISTAKE(format_5_slot),
-					     MISTAKE(old_latency_bit),
-					     {} };
+const struct mistake sampling_mistakes[] = {
+	MISTAKE(correct),	   MISTAKE(no_unmask),
+	MISTAKE(no_acknowledge),   MISTAKE(no_unfreeze),
+	MISTAKE(unmask_first),	   MISTAKE(no_handler),
+	MISTAKE(endless_handler),  MISTAKE(period_of_one),
+	MISTAKE(claim_everything), MISTAKE(restart_during_stop),
+	MISTAKE(unmapped_buffer),  MISTAKE(read_only_buffer),
+	MISTAKE(user_buffer),	   MISTAKE(drop_ds_while_on),
+	MISTAKE(large_buffer),	   MISTAKE(threshold_at_maximum),
+	MISTAKE(no_index_reset),
+
+	MISTAKE(format_5_slot),	   MISTAKE(old_latency_bit),
+	MISTAKE(pmi_as_interrupt), {}
+};
