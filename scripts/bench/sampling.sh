@@ -8,7 +8,7 @@ cd "$(dirname "$0")/../.."
 
 PERIOD=10007
 NO_SAMPLES=2000000000
-WORKLOAD=(/tmp/workload mixed 2400000) # 45 million instructions
+WORKLOAD=(/tmp/workload mixed 1800000) # 34 million instructions
 LABCTL=/tmp/labctl
 SWITCHES=20000
 CAPTURE=/tmp/sampling.data

@@ -172,6 +172,9 @@ static void show_instruction(struct profile *profile, struct binary *binary,
 		return;
 	place->function = function ? function->name : NULL;
 	place->instruction = insn ? g_strdup(insn->text) : NULL;
+	/* A capture of user mode has 0 for a kernel address. */
+	if (!location.object && !location.offset)
+		place->instruction = g_strdup("(skidded into the kernel)");
 	place->is_load = insn && insn->is_load;
 	place->after_gap = after_gap;
 	g_ptr_array_add(profile->shown, place);

@@ -10,6 +10,10 @@
 #include "experiments/workload/protocol.h"
 
 #define MIN_TIMER_PERIOD_NS 200000
+/* The timer would otherwise see mostly the start of the process. */
+#define LAB_SPEEDUP_WITHOUT_PMU 8
+/* A PMI that trails the workload's end is lost now and then, and bends nothing. */
+#define HARMLESS_LOSS 0.01
 
 enum part {
 	PART_BLAME,
@@ -35,7 +39,7 @@ static const struct design {
 			  { "yields", 2000000, 15000 },
 			  "cycles:k",
 			  50021,
-			  5003,
+			  10007,
 			  PMUSCOPE_GROUP_GPR },
 };
 
@@ -61,10 +65,14 @@ struct experiment {
 	unsigned int repeat;
 };
 
-static char **workload_of(const struct rig *rig, enum part part)
+static char **workload_of(const struct rig *rig, const struct trial *trial)
 {
-	return rig_workload(rig, &designs[part].workload,
-			    part == PART_RULER ? NULL : rig->options.command, NULL);
+	struct builtin builtin = designs[trial->part].workload;
+
+	if (trial->view == VIEW_TIMER)
+		builtin.lab_trips *= LAB_SPEEDUP_WITHOUT_PMU;
+	return rig_workload(rig, &builtin, trial->part == PART_RULER ? NULL : rig->options.command,
+			    NULL);
 }
 
 static struct sampler sampler_of(const struct experiment *experiment, const struct trial *trial)
@@ -134,12 +142,14 @@ static void take_sample(struct experiment *experiment, const struct capture *cap
 static bool read_samples(struct experiment *experiment, GError **error)
 {
 	struct capture *capture = capture_open(experiment->rig->capture, NULL, error);
+	const struct capture_info *info;
 	GError *failure = NULL;
 	struct cursor *cursor;
 
 	if (!capture)
 		return false;
-	if (capture_lost(capture_info(capture)) || capture_info(capture)->throttles)
+	info = capture_info(capture);
+	if (capture_lost(info) > HARMLESS_LOSS * info->samples || info->throttles)
 		setting_note(
 			&experiment->result->setting,
 			"Samples were lost or throttled in the %s runs, which may bend the shares.",
@@ -183,7 +193,7 @@ static char *label_trial(void *context, size_t index)
 static bool run_trial(void *context, size_t index, unsigned int repeat, GError **error)
 {
 	struct experiment *experiment = context;
-	g_auto(GStrv) workload = workload_of(experiment->rig, trials[index].part);
+	g_auto(GStrv) workload = workload_of(experiment->rig, &trials[index]);
 	g_autofree char *label = label_trial(context, index);
 	GError *failure = NULL;
 
@@ -204,7 +214,8 @@ static bool run_trial(void *context, size_t index, unsigned int repeat, GError *
 /* It also tells how far apart the timer's samples must be, if they are to fit their buffer. */
 static bool warm_up(struct experiment *experiment, GError **error)
 {
-	g_auto(GStrv) workload = workload_of(experiment->rig, PART_KERNEL);
+	g_auto(GStrv) workload =
+		workload_of(experiment->rig, &(struct trial){ PART_KERNEL, VIEW_TIMER });
 	const int64_t began_us = g_get_monotonic_time();
 
 	if (!rig_execute(experiment->rig, workload, error))

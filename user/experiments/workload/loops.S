@@ -46,7 +46,7 @@
 1:	lea	64(%rax,%rax,4), %rax
 	and	%rdx, %rax
 	mov	(%rsi,%rax), %r8
-	mov	$64, %ecx
+	mov	$61, %ecx
 2:	add	%r8, %r8
 	rol	$1, %r8
 	add	%r8, %rax

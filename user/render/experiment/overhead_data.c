@@ -54,12 +54,12 @@ static json_t *bases_to_json(bool emulated)
 static json_t *costs_to_json(const struct overhead *overhead)
 {
 	static const char *const costs[NR_LAB_COSTS][3] = {
-		[LAB_COST_NMI] = { "nmi-cost", "NMI delivery and return", "estimate" },
-		[LAB_COST_RDMSR] = { "rdmsr-cost", "RDMSR", "estimate" },
-		[LAB_COST_WRMSR] = { "wrmsr-cost", "WRMSR", "estimate" },
+		[LAB_COST_NMI] = { "nmi-cost", "NMI delivery and return", "assumed" },
+		[LAB_COST_RDMSR] = { "rdmsr-cost", "RDMSR", "assumed" },
+		[LAB_COST_WRMSR] = { "wrmsr-cost", "WRMSR", "assumed" },
 		[LAB_COST_ASSIST] = { "assist-cost", "PEBS assist", "Akiyama and Hirofuchi 2017" },
 		[LAB_COST_ASSIST_LINE] = { "assist-line-cost", "each 64 bytes of a record",
-					   "estimate" },
+					   "assumed" },
 	};
 	json_t *rows = json_array();
 

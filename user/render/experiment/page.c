@@ -68,13 +68,15 @@ void page_paragraph(const struct page *page, const char *format, ...)
 
 static bool is_worth_showing(const struct column *column, const json_t *rows)
 {
-	const json_t *first = json_object_get(json_array_get(rows, 0), column->key);
+	const json_t *first = NULL;
 
 	for (size_t i = 0; i < json_array_size(rows); i++) {
 		const json_t *value = json_object_get(json_array_get(rows, i), column->key);
 
-		if (value && !json_is_null(value) &&
-		    !(column->if_varied && json_equal(value, first)))
+		if (!value || json_is_null(value))
+			continue;
+		first = first ?: value;
+		if (!column->if_varied || !json_equal(value, first))
 			return true;
 	}
 	return false;

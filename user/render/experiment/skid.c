@@ -15,7 +15,7 @@ static const struct column instruction_columns[] = {
 	{ "pebs", "PEBS", COLUMN_SHARE, 2, true },
 	{ "offset", "offset", COLUMN_CODE },
 	{ "instruction", "instruction", COLUMN_CODE },
-	{ "symbol", "function", .if_varied = true },
+	{ "symbol", "function" },
 	{ "object", "object", .if_varied = true },
 	{},
 };
