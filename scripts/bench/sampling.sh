@@ -4,6 +4,7 @@
 # docs/overhead.md gives the method. KERNEL=6.12 picks the other kernel.
 # shellcheck disable=SC2317 # the parts are called by name
 set -euo pipefail
+shopt -s inherit_errexit
 cd "$(dirname "$0")/../.."
 
 PERIOD=10007
@@ -49,10 +50,11 @@ recorder() {
 # start_recording: its workload then waits for a line in /tmp/go; /tmp/over ends with the recorder.
 start_recording() {
 	# shellcheck disable=SC2016
-	"${RECORDER[@]}" -- sh -c 'echo >/tmp/ready; read -r _ </tmp/go; exec "$@"' sh "$@" \
+	"${RECORDER[@]}" -- sh -c 'echo; read -r _ </tmp/go; exec "$@"' sh "$@" \
 		>/tmp/over 2>/tmp/log &
+	recorder_pid=$!
 	exec 3</tmp/over
-	read -r </tmp/ready
+	read -r <&3 || { cat /tmp/log >&2; exit 1; }
 	sleep 0.3
 }
 
@@ -62,11 +64,11 @@ while_running() {
 	recorder "$1" "$2" "$PERIOD"
 	if [ "$1" = perf ]; then RECORDER+=(-m 16M); else RECORDER+=(--buffer 16M); fi
 	start_recording sh -c '"$@" 2>&1; echo end' sh chrt -f 1 "$LABCTL" tally "${WORKLOAD[@]}"
-	kill -STOP $!
+	kill -STOP "$recorder_pid"
 	echo >/tmp/go
 	read -r instructions samples < <(sed /^end/q <&3 | sum_tally)
-	kill -CONT $!
-	wait $!
+	kill -CONT "$recorder_pid"
+	wait "$recorder_pid"
 	echo $(((instructions - unsampled) / samples))
 }
 
@@ -75,7 +77,7 @@ until_closed() {
 	recorder "$@"
 	start_recording "${WORKLOAD[@]}"
 	tally sh -c 'echo >/tmp/go; read -r _ <&3'
-	wait $!
+	wait "$recorder_pid"
 }
 
 # With the default buffer, less what the same tool spends when it takes no sample.
@@ -97,6 +99,7 @@ compare() {
 	local ours theirs
 	ours=$("$1" pmuscope "$2")
 	theirs=$("$1" perf "$2")
+	((theirs > 0)) || { echo "perf's $2 showed no cost" >&2; exit 1; }
 	judge "$2" "$(awk "BEGIN { printf \"%.4f\", $ours / $theirs }")" "$3" "$ours against $theirs"
 }
 
@@ -140,11 +143,11 @@ switches() {
 
 	recorder pmuscope "pebs --lbr" "$PERIOD"
 	start_recording true
-	kill -STOP $!
+	kill -STOP "$recorder_pid"
 	followed=$(switch_cost)
-	kill -CONT $!
+	kill -CONT "$recorder_pid"
 	echo >/tmp/go
-	wait $!
+	wait "$recorder_pid"
 
 	echo "Extra instructions a context switch, of $unloaded, between tasks that are not followed:"
 	judge "no session" "$(difference "$idle" "$unloaded")" 1
@@ -168,7 +171,7 @@ prepare_guest() {
 	echo 2 >/proc/sys/kernel/kptr_restrict
 	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 	cp build/lib/pmuscope/workload build/tests/workloads/{labctl,switches} /tmp
-	mkfifo /tmp/{ready,go,over}
+	mkfifo /tmp/{go,over}
 }
 
 if [ $# -gt 0 ]; then

@@ -82,6 +82,21 @@ static void put_line(FILE *out, json_t *columns, const json_t *row)
 	}
 }
 
+/* Last to first: an unsampled first row has no spreads, and would part them from their columns. */
+static void add_table(json_t *rows, json_t *columns, json_t *root, const char *table)
+{
+	const json_t *array = json_object_get(root, table);
+	const size_t place = json_array_size(rows);
+
+	for (size_t i = json_array_size(array); i--;) {
+		json_t *flat =
+			flatten(json_array_get(array, i), table, json_object_get(root, "emulated"));
+
+		json_object_update_missing(columns, flat);
+		json_array_insert_new(rows, place, flat);
+	}
+}
+
 static void print_csv(FILE *out, json_t *root, const char *const *tables)
 {
 	json_auto_t *rows = json_array(), *columns = json_pack("{sn sn}", "table", "emulated");
@@ -89,11 +104,7 @@ static void print_csv(FILE *out, json_t *root, const char *const *tables)
 	size_t i;
 
 	for (; *tables; tables++)
-		json_array_foreach(json_object_get(root, *tables), i, row)
-			json_array_append_new(
-				rows, flatten(row, *tables, json_object_get(root, "emulated")));
-	json_array_foreach(rows, i, row)
-		json_object_update_missing(columns, row);
+		add_table(rows, columns, root, *tables);
 	put_line(out, columns, NULL);
 	json_array_foreach(rows, i, row)
 		put_line(out, columns, row);
