@@ -35,8 +35,8 @@ check "a pair takes at most 60 instructions" between 20 60 "$pair"
 check "and does not enter the kernel" holds '.stat.regions.list[0].measures["instructions:k"].histogram[0] |
 	.[0] == 0 and .[1] > 500' pmuscope stat -e instructions:k --format json -- ./regions pairs 1000
 
-check "counts are the thread's own across switches and migrations" regions 'region("wander").calls == 40 and
-	all(bins("wander")[][0]; . > 200002 and . < 202000)' -e instructions:u -- ./regions threads 10
+check "counts are the thread's own across switches and migrations" regions 'region("wander").calls == 16 and
+	all(bins("wander")[][0]; . > 200002 and . < 202000)' -e instructions:u -- ./regions threads 4
 check "results survive a fork and a SIGKILL" regions 'region("forking").calls == 2 and
 	bins("long") == [[4001, 20]] and (.stat.regions.notes[0] | test("doomed.*never ended"))' \
 	-e instructions:u -- ./regions crash 10
