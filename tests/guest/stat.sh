@@ -8,8 +8,9 @@ cd "$SCRATCH" || exit
 LOOP=$ROOT/build/tests/workloads/known_loop
 MISSES=$ROOT/build/tests/workloads/known_misses
 
+# counts NAME CONDITION ARGUMENT...
 counts() {
-	holds "$1" pmuscope stat --format json "${@:2}"
+	later "$1" "$2" pmuscope stat --format json "${@:3}"
 }
 
 # Cycles and mispredicts depend on what ran before, so they differ a little from run to run.
@@ -17,33 +18,37 @@ events=instructions:u,branches:u,r81d0:u,r82d0:u
 perf stat -x, -o perf.csv -e $events "$LOOP"
 check "-o saves the counts and shows them too" exits_with 0 '10,000,004  instructions:u' \
 	pmuscope stat -o ours -e $events -- "$LOOP"
-check "they equal perf's, and are marked as emulated" gives \
-	".emulated and .total.counts == $(pmuscope model perf.csv --format json 2>/dev/null | jq -c .total.counts)" ours
-check "user and kernel apart; repeats with their spread" counts '.total.counts["instructions:u"] == 10000004
+later "they equal perf's, and are marked as emulated" \
+	".emulated and .total.counts == {$(awk -F, '$3 { printf "%s\"%s\": %s", n++ ? "," : "", $3, $1 }' perf.csv)}" \
+	pmuscope model --format json ours
+counts "user and kernel apart; repeats with their spread" '.total.counts["instructions:u"] == 10000004
 	and .total.spread["instructions:u"] == null and .by_mode[1].instructions > 1000 and
 	.total.instructions > 10000004 and ([.stat.readings[].run] | unique | length) == 2' \
 	--user-kernel -r 2 -e instructions -- "$LOOP"
 
 many=instructions,r81d0,r82d0,r01d1,r02d1,r04d1,r20d1
-check "too many events: rerun, exactly" counts '.stat.method == "rerun" and .stat.sets == 2 and
+counts "too many events: rerun, exactly" '.stat.method == "rerun" and .stat.sets == 2 and
 	.total.counts["r20d1:u"] == 364544 and .total.counts["r81d0:u"] == 905216' \
 	--rerun --all-user -e $many -- "$MISSES"
-check "or rotate, and scale up" counts '.stat.method == "rotated" and
+counts "or rotate, and scale up" '.stat.method == "rotated" and
 	(.total.running | map(.) | min < 0.8) and (.total.counts["r01d1:u"] / 1e6 - 1 | fabs) < 0.2' \
 	--all-user -e $many -- "$LOOP"
-check "children count, each CPU and interval has its part, and they add up" counts '
+counts "children count, each CPU and interval has its part, and they add up" '
 	.total.instructions as $all | $all > 20000008 and $all < 22000000 and (.by_time | length) > 1 and
 	([.by_time[].instructions] | add) == $all and all(.by_cpu[]; .instructions >= 10000004)' \
 	-A -I 10 -e instructions:u -- sh -c "taskset 1 $LOOP & taskset 2 $LOOP; wait"
-check "-C counts only that CPU" counts '.total.instructions < 10000000 and [.by_cpu[].cpu] == ["0"]' \
+counts "-C counts only that CPU" '.total.instructions < 10000000 and [.by_cpu[].cpu] == ["0"]' \
 	-C 0 -A -e instructions:u -- taskset 2 "$LOOP"
 
 mkfifo gate
 sh -c "read -r _ <gate; exec $LOOP" &
-check "-p follows a running process" counts '.total.instructions | . >= 10000004 and . < 10100000' \
+counts "-p follows a running process" '.total.instructions | . >= 10000004 and . < 10100000' \
 	-p $! -e instructions:u -- sh -c "echo >gate; while [ -e /proc/$!/exe ]; do sleep 0.1; done"
 
+counts "top-down, live" '.model == "icelake" and .total.backend_bound > 0.9 and .total.retiring > 0' \
+	--model auto --all-user -- "$MISSES"
 check "the command's status is passed on" exits_with 7 instructions pmuscope stat -- sh -c 'exit 7'
 check "a missing command" exits_with 127 "cannot run" pmuscope stat -- ./missing
 check "another CPU's model is refused" exits_with 1 "give --model icelake" pmuscope stat --model core2 -- true
+settle
 finish

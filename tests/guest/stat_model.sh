@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# lab: --smp 2
+# lab-all: --cpu icelake
 # lab: --cpu core2
 # lab-all: --cpu skylake
 # lab-all: --cpu tremont
