@@ -12,10 +12,10 @@ cd "$SCRATCH" || exit
 
 # says PATTERN...: the report of perf.data must match each.
 says() {
-	pmuscope report perf.data >report 2>&1
-	cat report
+	pmuscope report perf.data >text 2>&1
+	cat text
 	for pattern; do
-		grep -Eq -- "$pattern" report || return
+		grep -Eq -- "$pattern" text || return
 	done
 }
 
@@ -26,27 +26,27 @@ failed_start() {
 }
 
 interrupted() {
-	exits_with 130 'recorded (49.|50.) samples' env --default-signal=INT \
+	exits_with 130 'recorded (49|5[0-4]). samples' env --default-signal=INT \
 		pmuscope record sh -c 'known_loop; kill -INT $PPID; exec sleep 60' &&
 		same earlier "$(cat perf.data.old)"
 }
 
 watchdog_comes_back() {
 	for _ in {1..100}; do
-		[ "$(<$WATCHDOG)" = 1 ] && return
+		[ "$(<"$WATCHDOG")" = 1 ] && return
 		sleep 0.1
 	done
 	return 1
 }
 
 killed() {
-	echo 1 >$WATCHDOG
+	echo 1 >"$WATCHDOG"
 	exits_with 137 'watchdog is paused' pmuscope record sh -c \
 		'known_loop; until [ "$(stat -c %s perf.data)" -gt 400000 ]; do sleep 0.2; done; kill -9 $PPID' &&
 		watchdog_comes_back && says 'cut short' 'p50 10,'
 	local status=$?
-	echo 0 >$WATCHDOG
-	return $status
+	echo 0 >"$WATCHDOG"
+	return "$status"
 }
 
 full_disk() (

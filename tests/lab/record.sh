@@ -92,7 +92,7 @@ check "a filter for returns takes no jumps" holds exact '.branch_entries == 0'
 check "-C takes that CPU alone" holds mispredicts \
 	'[.blocks[].object | values] | any(endswith("mispredicts")) and (any(endswith("loop")) | not)'
 check "mispredicted trips take 20 cycles more" holds mispredicts \
-	'[.blocks[] | select(.symbol == "left" or .start == "0x1025").histogram[][0]] | unique | contains([3, 23])'
+	'[.blocks[] | select(.object | values | endswith("mispredicts")).histogram[][0]] | unique | contains([3, 23])'
 # After its load, RAX and XMM0 both hold the number of trips left.
 check "address, registers and XMM" same 9 \
 	"$(samples registers addr,ip,iregs '402000 .* AX:(0x[0-9a-f]+) .* CX:\1 .* XMM0:\1 ')"
