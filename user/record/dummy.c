@@ -137,13 +137,14 @@ static void drain_buffer(struct perf_event_mmap_page *control, dummy_visitor *vi
 	while (tail != head) {
 		const size_t offset = tail % BUFFER_SIZE, room = BUFFER_SIZE - offset;
 		const struct perf_event_header *record = (const void *)(data + offset);
-		g_autofree char *joined = NULL;
+		char *joined = NULL;
 
 		if (record->size > room) {
 			joined = g_malloc(record->size);
 			memcpy(mempcpy(joined, record, room), data, record->size - room);
 		}
 		visit(joined ? (const void *)joined : record, context);
+		g_free(joined);
 		tail += record->size;
 	}
 	__atomic_store_n(&control->data_tail, tail, __ATOMIC_RELEASE);

@@ -172,18 +172,17 @@ static void print_verdict(FILE *out, const struct pmuscope_machine *machine,
 {
 	const struct pmuscope_request request = { .events = "taken-branches:u",
 						  .lbr_if_possible = true };
-	g_autofree struct pmuscope_plan *plan = g_new0(struct pmuscope_plan, 1);
+	struct pmuscope_plan plan = { .machine = machine };
 	struct pmuscope_error error;
 
-	plan->machine = machine;
 	if (pmuscope_machine_check(machine, NULL) || (host->watchdog && !host->root))
 		row(out, "Recording", "not possible; see above");
-	else if (pmuscope_plan_add(plan, &request, &error))
+	else if (pmuscope_plan_add(&plan, &request, &error))
 		row(out, "Recording", "not with the default event: %s", error.message);
 	else
 		row(out, "Recording", "ready; by default in %s mode, %s branch stacks",
-		    pmuscope_mode_name(plan->sets[0].mode),
-		    plan->sets[0].groups & PMUSCOPE_GROUP_LBR ? "with" : "without");
+		    pmuscope_mode_name(plan.sets[0].mode),
+		    plan.sets[0].groups & PMUSCOPE_GROUP_LBR ? "with" : "without");
 }
 
 void machine_print(FILE *out, const struct pmuscope_machine *machine, const struct host *host)
