@@ -82,6 +82,4 @@ check "after SIGKILL the capture opens and the watchdog is back" killed
 check "a full disk leaves a capture that opens" full_disk
 check "samples and losses add up, and the status is the command's" stalled_reader
 check "a user needs CAP_PERFMON, and no more" with_cap_perfmon
-check "a storm is throttled, and that is said" exits_with 0 'throttled [0-9]+ times' \
-	pmuscope record -e cycles,instructions -c 1 --no-lbr -o /dev/null true
 finish

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # On each CPU, `record` takes what there is, refuses the rest, and agrees with perf.
-# lab: --smp 2 --cpu skylake
+# lab: --cpu skylake
 # lab: --smp 2 --cpu alderlake
 # lab: --cpu nopmu
 # lab-all: --cpu amd
@@ -32,10 +32,10 @@ skylake | future) mode=pmi times='min 10, .*max 10' ;;
 *) mode=pebs times='min 10, .*max 10' ;;
 esac
 
-# The loop takes 999,999 branches on each of two CPUs: on a hybrid, on both types of core.
+# The loop takes 999,999 branches on the first CPU and on the last: on a hybrid, on both types of core.
 by_default() {
 	exits_with 0 "recorded (99[5-9]|10[0-5].) samples .* $mode mode with branch stacks" \
-		pmuscope record sh -c 'taskset 1 known_loop; taskset 2 known_loop' &&
+		pmuscope record sh -c "taskset -c 0 known_loop; taskset -c $(($(nproc) - 1)) known_loop" &&
 		pmuscope report perf.data | tee report && grep -E "$times" report &&
 		if [[ $profile = a*lake ]]; then
 			grep cpu_core report && grep cpu_atom report

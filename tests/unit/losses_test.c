@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+#include "record/losses.h"
+
+/* 1,000 periods passed: 900 samples were written, and the ring had no room for 40. */
+static void every_sample_is_accounted_for(void **state)
+{
+	static const struct pmuscope_plan plan = {
+		.nr_sets = 1,
+		.sets[0] = { .nr_counters = 2,
+			     .counters = { { .period = 500, .shadow = 1 }, { .shadow = -1 } } },
+	};
+	static const struct pmuscope_reading reading = {
+		.sets[0].counts = { 0, 500000 },
+		.stats.losses = { [PMUSCOPE_LOSS_RING_FULL] = 40,
+				  [PMUSCOPE_LOSS_OVERRUN] = 2,
+				  [PMUSCOPE_LOSS_THROTTLED] = 3 },
+	};
+	static const struct samples samples = { .counts = { .samples[0] = { 900 },
+							    .events[0] = { 450000 } } };
+	const struct pmuscope_entry told = { .loss = { PMUSCOPE_LOSS_RING_FULL, 25 } };
+	struct capture_event event = { .name = "cycles", .attr.sample_type = WRITER_ID_FIELDS };
+	struct capture_info info = { .events = &event, .nr_events = 1 };
+	const int fd = open("/dev/null", O_WRONLY);
+	struct losses losses = { .writer = writer_new(fd, &info, NULL) };
+
+	losses_write_span(&losses, &(struct pmuscope_span){ .entry = &told });
+	losses_finish(&losses, &plan, &reading, &samples);
+	assert_int_equal(info.nr_losses, 2);
+	assert_true(info.losses[0].count == 40 && !info.losses[0].estimated);
+	assert_true(info.losses[1].count == 60 && info.losses[1].estimated);
+	assert_int_equal(info.throttles, 3);
+	writer_free(losses.writer);
+	close(fd);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = { cmocka_unit_test(every_sample_is_accounted_for) };
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
