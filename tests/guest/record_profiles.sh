@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # On each CPU, `record` takes what there is, refuses the rest, and agrees with perf.
 # lab: --cpu skylake
-# lab: --smp 2 --cpu alderlake
 # lab: --cpu nopmu
+# lab-all: --smp 2 --cpu alderlake
 # lab-all: --cpu amd
 # lab-all: --smp 2
 # lab-all: --smp 2 --kernel 6.12 --append pti=on
@@ -49,7 +49,11 @@ figures() {
 
 agrees() {
 	local ours perfs
-	taskset 1 perf record -q -N --no-bpf-event -b -e instructions:up -c 10007 -o perfs.data known_loop &&
+	# On a busy host, perf would find its handler slow and throttle itself.
+	echo 25 >/proc/sys/kernel/perf_cpu_time_max_percent
+	echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
+	echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+	taskset 1 perf record -m 512 -N --no-bpf-event -b -e instructions:up -c 10007 -o perfs.data known_loop &&
 		taskset 1 pmuscope record -b --no-dither -e instructions:up -c 10007 known_loop || return
 	ours=$(figures perf.data) perfs=$(figures perfs.data)
 	between 998 1000 "${ours%%$'\n'*}" && between 998 1000 "${perfs%%$'\n'*}" &&
