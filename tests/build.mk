@@ -27,7 +27,8 @@ test-all: all test-programs
 
 test-debug:
 	$(MAKE) all test-programs KERNELS="debug rt"
-	@tests/run.sh --kernel $(B)/kernels/debug --kernel rt $(or $(T),tests/selftests/*.c tests/stress/*.c)
+	@TEST_TIMEOUT=3600 tests/run.sh --kernel $(B)/kernels/debug --kernel rt \
+		$(or $(T),tests/selftests/*.c tests/stress/*.c)
 
 $(B)/kernels/debug/release:
 	scripts/build-debug-kernel $(B)/kernels
