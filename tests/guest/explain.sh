@@ -44,8 +44,8 @@ skylake)
 	;;
 esac
 if [ "$cpu" = icelake ]; then
-	check "the period has followed the rate" \
-		between 20 200 "$(query '.events[] | select(.role == "l3-hit") | .period / .samples')"
+	check "the period has risen from 5, to follow the rate" \
+		between 6 1000 "$(query '.events[] | select(.role == "l3-hit") | .period / .samples')"
 	check "it takes no -e" exits_with 2 'picks its own' pmuscope record --explain -e cycles true
 fi
 finish

@@ -7,8 +7,9 @@
 #define EVENT_SAMPLES 4.0
 #define STALL_SAMPLES 1.0
 
-#define INTERVAL_US 50000 /* several turns of the slices */
-#define MIN_STACKS  64
+/* Both are several turns of the slices. Less than one turn would look like a lull. */
+#define INTERVAL_US 50000
+#define MIN_STACKS  256
 #define TOLERANCE   2
 #define MAX_CUT	    4 /* a lull must not bring a flood after it */
 
