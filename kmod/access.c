@@ -31,14 +31,22 @@ static bool holds_registers(const struct pms_program *program, const struct pms_
 	       (program->pebs_enable && caps->pebs_format < PMS_FIRST_ADAPTIVE);
 }
 
+static bool traces_kernel(const struct pms_set *set, const struct pms_caps *caps)
+{
+	return (set->groups & PMUSCOPE_GROUP_LBR) && ((set->lbr_filter & PMUSCOPE_LBR_KERNEL) ||
+						      !pms_has(caps, PMUSCOPE_HAS_LBR_RING_FILTER));
+}
+
 static int check_program(const struct pms_cpu *cpu, const struct pms_program *program,
 			 struct netlink_ext_ack *extack)
 {
 	const struct pms_session *session = cpu->session;
 	bool registers = holds_registers(program, cpu->caps);
+	bool kernel = program->counts_kernel ||
+		      traces_kernel(&session->config->sets[program->set], cpu->caps);
 
 	/* Even a user-only PEBS record can be taken just inside the kernel. */
-	if ((registers || program->counts_kernel) && security_locked_down(LOCKDOWN_PERF))
+	if ((registers || kernel) && security_locked_down(LOCKDOWN_PERF))
 		return pms_refuse(extack, EPERM,
 				  "kernel lockdown forbids sampling registers or the kernel");
 	if (registers && (program->counts_kernel || !session->config->pid) &&

@@ -69,14 +69,23 @@ void pms_cpu_start(struct pms_cpu *cpu)
 
 static void settle_counter(struct pms_cpu *cpu, struct pms_counter *counter)
 {
-	if (cpu->program->pebs_bits & BIT_ULL(counter->index)) {
-		pms_pebs_settle(counter);
+	bool pebs = cpu->program->pebs_bits & BIT_ULL(counter->index);
+
+	if (pebs)
+		counter->value = pms_msr_read(counter->msr);
+	else
+		pms_counter_accumulate(counter);
+	if (!counter->period || !pms_counter_overflowed(counter))
 		return;
-	}
-	pms_counter_accumulate(counter);
-	if (counter->period && pms_counter_overflowed(counter)) {
+
+	if (counter->value > counter->period)
+		pms_ring_lose(&cpu->ring, PMUSCOPE_LOSS_OVERRUN, 1);
+	if (!pebs) {
 		pms_counter_reload(counter);
 		pms_ring_lose(&cpu->ring, PMUSCOPE_LOSS_LATE_PMI, 1);
+	} else if (counter->value) {
+		/* At 0 it awaits the event to record. Beyond, it missed that, and its reload. */
+		pms_counter_write(counter, pms_counter_countdown(counter, counter->min_period));
 	}
 }
 
@@ -89,6 +98,9 @@ void pms_cpu_stop(struct pms_cpu *cpu)
 		return;
 	/* First, so that a PMI from here on neither takes a sample nor restarts the counters. */
 	WRITE_ONCE(cpu->live, false);
+	/* perf's NMI handler leaves every counter enabled. */
+	if (pms_msr_read(PMS_MSR_GLOBAL_CTRL) & ~(cpu->firmware_control | program->counter_bits))
+		pms_session_abort(cpu->session, PMUSCOPE_END_TAKEOVER);
 	pms_msr_write(PMS_MSR_GLOBAL_CTRL, cpu->firmware_control);
 	program->running_tsc += (cpu->throttled_at ?: rdtsc()) - cpu->started_at;
 

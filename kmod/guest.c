@@ -10,7 +10,9 @@
 #include "guest.h"
 #include "hook.h"
 
-static void entering_guest(void *data, void *vcpu)
+struct kvm_vcpu;
+
+static void entering_guest(void *data, struct kvm_vcpu *vcpu, bool force_exit)
 {
 	struct pms_cpu *cpu;
 	unsigned long flags;

@@ -108,14 +108,3 @@ void pms_pebs_stop(struct pms_cpu *cpu)
 	pms_msr_write(PMS_MSR_PEBS_ENABLE, 0);
 	collect(cpu, false);
 }
-
-/*
- * At 0 a counter is waiting for the event that it will record. Beyond, it has missed its record and
- * with that its reload, and would stay silent until it wraps.
- */
-void pms_pebs_settle(struct pms_counter *counter)
-{
-	counter->value = pms_msr_read(counter->msr);
-	if (counter->value && pms_counter_overflowed(counter))
-		pms_counter_write(counter, pms_counter_countdown(counter, counter->min_period));
-}

@@ -10,6 +10,5 @@ void pms_pebs_start(struct pms_cpu *cpu);
 void pms_pebs_stop(struct pms_cpu *cpu);
 /* At the threshold's PMI, before the LBRs thaw. */
 void pms_pebs_drain(struct pms_cpu *cpu);
-void pms_pebs_settle(struct pms_counter *counter);
 
 #endif

@@ -91,6 +91,8 @@ static noinline void throttle(struct pms_cpu *cpu)
 		return;
 	cpu->throttled_at = rdtsc();
 	cpu->control = cpu->firmware_control;
+	/* GLOBAL_CTRL alone would not hold, should perf's handler be running after ours. */
+	pms_cpu_unload(cpu);
 	pms_ring_lose(&cpu->ring, PMUSCOPE_LOSS_THROTTLED, 1);
 }
 

@@ -133,6 +133,8 @@ static int check_select(struct compiler *c, const struct pms_counter_config *con
 	    (config->index != CHECKPOINT_COUNTER || config->period))
 		return pms_refuse(c->extack, EINVAL,
 				  "checkpointed events only count, on counter 2");
+	if ((config->select & PMS_SELECT_IN_TX) && takes_pebs(c, config))
+		return pms_refuse(c->extack, EINVAL, "PEBS cannot be confined to transactions");
 	if ((config->select & PMS_SELECT_LBR_LOG) &&
 	    (!(c->caps->lbr_log_counters & bit) || !c->program->lbr.entries))
 		return pms_refuse(c->extack, EINVAL, "that counter cannot log into the LBRs");

@@ -53,13 +53,15 @@ int pms_reserve(struct pms_session *session, struct netlink_ext_ack *extack)
 	if (!reserve_selects())
 		return refuse_busy(extack);
 	answer = ask_perf();
-	if (answer == -EBUSY || answer == -ENOENT)
-		return 0;
-	if (!pms_takeover_watch(session))
-		return pms_takeover_rehearse(ask_perf) ? 0 : refuse_busy(extack);
-	/* Without PEBS a takeover does no harm, and the tick will notice it. */
-	if (session->config->uses_pebs)
-		return pms_refuse(extack, EOPNOTSUPP,
-				  "perf cannot be locked out, so PEBS needs kprobes on ftrace");
+	if (answer != -EBUSY && answer != -ENOENT) {
+		if (pms_takeover_watch_events(session))
+			return pms_refuse(extack, EOPNOTSUPP,
+					  "perf cannot be locked out without kprobes on ftrace");
+		if (!pms_takeover_rehearse(ask_perf))
+			return refuse_busy(extack);
+	}
+	/* If this fails, or a trace is already running, pms_cpu_stop() notices after the first PMI. */
+	if (boot_cpu_has(X86_FEATURE_INTEL_PT))
+		pms_takeover_watch_tracing(session);
 	return 0;
 }

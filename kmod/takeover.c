@@ -1,18 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Polling would be too late: with its first event perf points DS_AREA at buffers that go with its
- * last, and our next PEBS record would crash the machine. So catch perf as it sets about those
- * buffers, and give back every CPU before it goes on.
+ * last, and our next PEBS record would crash the machine. Processor Trace takes no reservation on
+ * any CPU, and turns on perf's NMI handler, which restarts every counter. So catch perf as it sets
+ * about either, and give back every CPU before it goes on.
  */
 #include <linux/kprobes.h>
 
 #include "claim.h"
 #include "takeover.h"
 
-static struct kprobe probe;
+enum step {
+	FIRST_EVENT,
+	LAST_EVENT,
+	TRACING,
+	NR_STEPS
+};
+
+static const char *const functions[NR_STEPS] = {
+	[FIRST_EVENT] = "reserve_ds_buffers",
+	[LAST_EVENT] = "release_ds_buffers",
+	[TRACING] = "x86_add_exclusive",
+};
+
+static struct kprobe probes[NR_STEPS];
+static unsigned long registered, rehearsed;
 static struct pms_session *watched;
 static struct task_struct *rehearser;
-static bool rehearsal_seen;
 
 static void stand_down(void *unused)
 {
@@ -22,49 +36,58 @@ static void stand_down(void *unused)
 		pms_release_this_cpu(cpu);
 }
 
-static int perf_arrives(struct kprobe *unused, struct pt_regs *regs)
+static int perf_arrives(struct kprobe *probe, struct pt_regs *regs)
 {
 	if (current == READ_ONCE(rehearser)) {
-		rehearsal_seen = true;
+		rehearsed |= BIT(probe - probes);
 		return 0;
 	}
 	/* First, so that no CPU is claimed behind our back. */
 	pms_session_abort(watched, PMUSCOPE_END_TAKEOVER);
-	/* Not so behind a breakpoint, which pms_takeover_watch() is about to take back. */
+	/* They are off behind a breakpoint, which watch() does not accept. */
 	if (!irqs_disabled())
 		on_each_cpu(stand_down, NULL, true);
 	return 0;
 }
 
-int pms_takeover_watch(struct pms_session *session)
+static int watch(struct pms_session *session, enum step step)
 {
+	struct kprobe *probe = &probes[step];
 	int err;
 
 	watched = session;
-	probe = (struct kprobe){ .symbol_name = "reserve_ds_buffers", .pre_handler = perf_arrives };
-	err = register_kprobe(&probe);
-	if (err) {
-		watched = NULL;
+	*probe = (struct kprobe){ .symbol_name = functions[step], .pre_handler = perf_arrives };
+	err = register_kprobe(probe);
+	if (err)
 		return err;
-	}
-	if (probe.flags & KPROBE_FLAG_FTRACE)
-		return 0;
-	pms_takeover_unwatch();
-	return -EOPNOTSUPP;
+	registered |= BIT(step);
+	return probe->flags & KPROBE_FLAG_FTRACE ? 0 : -EOPNOTSUPP;
+}
+
+int pms_takeover_watch_events(struct pms_session *session)
+{
+	return watch(session, FIRST_EVENT) ?: watch(session, LAST_EVENT);
+}
+
+int pms_takeover_watch_tracing(struct pms_session *session)
+{
+	return watch(session, TRACING);
 }
 
 void pms_takeover_unwatch(void)
 {
-	if (watched)
-		unregister_kprobe(&probe);
-	watched = NULL;
+	unsigned int step;
+
+	for_each_bit(step, registered)
+		unregister_kprobe(&probes[step]);
+	registered = 0;
 }
 
 bool pms_takeover_rehearse(int (*make_event)(void))
 {
-	rehearsal_seen = false;
+	rehearsed = 0;
 	WRITE_ONCE(rehearser, current);
 	make_event();
 	WRITE_ONCE(rehearser, NULL);
-	return rehearsal_seen;
+	return rehearsed == (BIT(FIRST_EVENT) | BIT(LAST_EVENT));
 }

@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Standing down in time when perf, which the reservation could not exclude, moves in. */
+/* Standing down in time when perf moves in where the reservation cannot exclude it. */
 #ifndef PMS_TAKEOVER_H
 #define PMS_TAKEOVER_H
 
 #include "session.h"
 
-/* Fails if this kernel cannot give the warning. */
-int pms_takeover_watch(struct pms_session *session);
+/* These fail if the kernel cannot give the warning. */
+int pms_takeover_watch_events(struct pms_session *session);
+int pms_takeover_watch_tracing(struct pms_session *session);
 void pms_takeover_unwatch(void);
 
-/* Calls @make_event, and returns whether perf took that for its first. The session goes on. */
+/* Calls @make_event, and returns whether perf took that for its first event and its last. */
 bool pms_takeover_rehearse(int (*make_event)(void));
 
 #endif

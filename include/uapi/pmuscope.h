@@ -311,7 +311,7 @@ enum pmuscope_loss {
 	PMUSCOPE_LOSS_RING_FULL, /* the reader fell behind */
 	PMUSCOPE_LOSS_LATE_PMI,	 /* the task left, or counting stopped, before its PMI came */
 	/* These count occasions, on each of which an unknown number of samples was not taken. */
-	PMUSCOPE_LOSS_OVERRUN,	    /* the PEBS buffer filled up before its PMI came */
+	PMUSCOPE_LOSS_OVERRUN,	    /* the PEBS buffer filled up, or a counter went unreloaded */
 	PMUSCOPE_LOSS_THROTTLED,    /* over MAX_PMI_RATE, where 16 PEBS records count as one PMI */
 	PMUSCOPE_LOSS_GUEST,	    /* PEBS stood down for a KVM guest */
 	PMUSCOPE_LOSS_PRIVILEGED,   /* a process gained privilege and was dropped */
@@ -400,7 +400,7 @@ struct pmuscope_entry {
 	__u32 tid;
 	struct pmuscope_instant begin; /* before the span's first record */
 	struct pmuscope_instant end;   /* after its last; the time of a loss */
-	__u32 generation; /* how many RETUNEs came before the span */
+	__u32 generation;	       /* how many RETUNEs came before the span */
 	__u32 spare;
 };
 

@@ -6,6 +6,7 @@
 // lab-all: --cpu alderlake --smp 4
 /* Sharing a machine with perf, the watchdog, KVM, other NMIs, hotplug and suspend. */
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,8 +15,9 @@
 #include "support/aftermath.h"
 #include "support/system.h"
 
-#define WATCHDOG  "/proc/sys/kernel/nmi_watchdog"
-#define BYSTANDER "/sys/module/bystander/parameters/"
+#define GLOBAL_CTRL 0x38f
+#define WATCHDOG    "/proc/sys/kernel/nmi_watchdog"
+#define BYSTANDER   "/sys/module/bystander/parameters/"
 
 static bool samples_on(int fd, int cpu)
 {
@@ -91,6 +93,22 @@ static void test_watchdog(void)
 	check(cap(ENABLED_COUNTERS), "the watchdog starts again afterwards");
 	write_file(WATCHDOG, "0");
 	check_recovery("that");
+}
+
+/* As perf's NMI handler does, and tools that write the MSRs from user space. */
+static void test_foreign_write(void)
+{
+	struct request request = sampling_self(PMUSCOPE_MODE_PMI, EVENT_INSTRUCTIONS, 1U << 30);
+	int msrs = open("/dev/cpu/0/msr", O_WRONLY | O_CLOEXEC), fd;
+	uint64_t all = cap(COUNTERS);
+
+	require(write_file("/sys/module/msr/parameters/allow_writes", "on"), "allow MSR writes");
+	fd = start_session(&request);
+	require(pwrite(msrs, &all, sizeof(all), GLOBAL_CTRL) > 0, "write GLOBAL_CTRL");
+	check_contest(fd, true, "a direct write");
+	close(fd);
+	close(msrs);
+	check_aftermath("that");
 }
 
 static void test_guest(bool kvm_first)
@@ -198,6 +216,7 @@ int main(void)
 	test_guest(true);
 	test_guest(false);
 	check_aftermath("guests");
+	test_foreign_write();
 	test_perf();
 	test_watchdog();
 	test_hotplug();

@@ -5,12 +5,16 @@
 #include <asm/msr.h>
 #include <asm/nmi.h>
 
+struct kvm_vcpu;
+
 #ifndef DECLARE_TRACE_EVENT
 #define DECLARE_TRACE_EVENT DECLARE_TRACE
 #endif
 
-DECLARE_TRACE_EVENT(kvm_entry, TP_PROTO(void *vcpu), TP_ARGS(vcpu));
-DEFINE_TRACE(kvm_entry, TP_PROTO(void *vcpu), TP_ARGS(vcpu));
+DECLARE_TRACE_EVENT(kvm_entry, TP_PROTO(struct kvm_vcpu *vcpu, bool force_exit),
+		    TP_ARGS(vcpu, force_exit));
+DEFINE_TRACE(kvm_entry, TP_PROTO(struct kvm_vcpu *vcpu, bool force_exit),
+	     TP_ARGS(vcpu, force_exit));
 
 static unsigned int nmis;
 module_param(nmis, uint, 0644);
@@ -27,7 +31,7 @@ static int enter_guest(char *buffer, const struct kernel_param *unused)
 
 	local_irq_disable();
 	before = pebs_enabled();
-	trace_kvm_entry(NULL);
+	trace_kvm_entry(NULL, false);
 	inside = pebs_enabled();
 	local_irq_enable();
 	return sprintf(buffer, "%d\n", before + 2 * inside);
