@@ -11,7 +11,7 @@ enum pair_fate {
 	PAIR_KERNEL_CROSSING,
 	PAIR_BACKWARDS,
 	PAIR_NO_CYCLES,
-	PAIR_REPEATED, /* Skylake often records the newest branch twice */
+	PAIR_REPEATED,	/* Skylake often records the newest branch twice */
 	PAIR_SATURATED, /* a trip, but of unknown length */
 	PAIR_TIMED,
 	NR_PAIR_FATES,

@@ -30,7 +30,8 @@ static bool is_fallen_into(const struct run *run, uint64_t address)
 	return false;
 }
 
-static bool could_return_to(const struct run *run, const struct branch *call, const struct branch *back)
+static bool could_return_to(const struct run *run, const struct branch *call,
+			    const struct branch *back)
 {
 	uint64_t length = back->to - call->from;
 
@@ -63,7 +64,8 @@ static void add_calls(struct tally *tally, struct run *run)
 		int level = nr_open - 1;
 		const struct branch *call;
 
-		while (level >= 0 && !could_return_to(run, &run->stack[open[level]], &run->stack[i]))
+		while (level >= 0 &&
+		       !could_return_to(run, &run->stack[open[level]], &run->stack[i]))
 			level--;
 		if (level < 0) {
 			open[nr_open++] = i;

@@ -25,7 +25,7 @@ struct writer_mapping {
 	uint64_t time;
 	uint64_t start, size, offset;
 	uint32_t prot, flags; /* PROT_*, MAP_* */
-	const char *path; /* the kernel is "[kernel.kallsyms]_text", at offset = start */
+	const char *path;     /* the kernel is "[kernel.kallsyms]_text", at offset = start */
 	const uint8_t *build_id;
 	size_t build_id_size; /* 0 if unknown */
 };

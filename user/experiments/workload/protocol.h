@@ -24,7 +24,7 @@
 
 /* The letters of FLAGS. */
 #define TIME_TALLY  't' /* read the lab's tally */
-#define TIME_ALONE 'a' /* run at real-time priority, ahead of the kernel's threads */
+#define TIME_ALONE  'a' /* run at real-time priority, ahead of the kernel's threads */
 #define TIME_HOLD   'h' /* keep the parent, which reads the samples, stopped meanwhile */
 #define TIME_METERS 'm' /* count the meters through perf_event_open() */
 
