@@ -38,7 +38,7 @@ static const struct probe {
 	{ SLICE_STALLS, ROLE_L2_STALLS, ROLE_COUNTED(ROLE_L2_STALLS), 4,
 	  { "cycle_activity.stalls_l2_miss" } },
 	{ SLICE_STALLS, ROLE_L3_STALLS, ROLE_COUNTED(ROLE_L3_STALLS), 3,
-	  { "cycle_activity.stalls_l3_miss" } },
+	  { "cycle_activity.stalls_l3_miss", "memory_stalls.mem" } },
 	/* clang-format on */
 };
 

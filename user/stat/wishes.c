@@ -87,7 +87,8 @@ static void wish_for_model(struct wishes *wishes, const struct model *model)
 			g_autofree char *text = g_strdup_printf("r%" PRIx64, event->code);
 			g_autofree char *label = g_ascii_strdown(event->name, -1);
 
-			if (event->code)
+			/* An earlier list overrides a later one. */
+			if (event->code && model_event(model, event->name) == event)
 				wish_for(wishes, text, label, false);
 		}
 	}

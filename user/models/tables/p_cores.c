@@ -212,6 +212,8 @@ const struct model model_redwoodcove = {
 
 static const struct model_event lioncove_events[] = {
 	SLOT_EVENTS,
+	/* Without the second unit mask, it would count only the hits of level 0. */
+	{ "MEM_LOAD_RETIRED.L1_HIT", SELECT(0xd1, 0x01) | 1ULL << 40, NULL },
 	{ "MEMORY_STALLS.L2", SELECT(0x46, 0x02), NULL },
 	{ "MEMORY_STALLS.L3", SELECT(0x46, 0x04), NULL },
 	{ "MEMORY_STALLS.MEM", SELECT(0x46, 0x08), NULL },
