@@ -42,7 +42,7 @@ perf_text() {
 	printf " Performance counter stats for 'x':\n\n"
 	printf '   %s\n' "$@"
 }
-for number in 1234567 1,234,567 1.234.567 "1 234 567" "1'234'567" 1’234’567 $'1\u202f234\u202f567' 12,34,567; do
+for number in 1234567 1,234,567 1.234.567 "1 234 567" "1'234'567" $'1\xe2\x80\x99234\xe2\x80\x99567' $'1\xe2\x80\xaf234\xe2\x80\xaf567' 12,34,567; do
 	perf_text "$number  cycles" "1  instructions" >separators
 	check "separators: $number" gives '.model == null and .total.cpi == 1234567' separators
 done

@@ -1,5 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# The single quotes hold jq programs.
+# shellcheck disable=SC2016
 # lab: --smp 2
 # lab-all: --cpu core2 --smp 2
 # lab-all: --cpu alderlake --smp 2

@@ -1,5 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# The single quotes hold jq programs.
+# shellcheck disable=SC2016
 # lab: --smp 2
 # `stat` on programs whose counts are known from their source.
 . "$(dirname "$0")/../tap.sh"

@@ -31,28 +31,68 @@ void meter_free(struct meter *meter)
 	g_free(meter);
 }
 
-/* An event may be in several sets. If nothing ran on these CPUs, its count of 0 is exact. */
-static void add_count(const struct stat_plan *plan, const struct pmuscope_core *core,
-		      const struct pmuscope_totals *sets, const char *label, struct stat_run *into)
+/* What the sets of one type of core that hold an event add up to. */
+struct share {
+	uint64_t count, clock, whole_clock;
+	unsigned int nr_holding, nr_sets;
+};
+
+static bool find_count(const struct event_set *set, const struct pmuscope_totals *totals,
+		       const char *label, uint64_t *count)
 {
-	uint64_t count = 0, running = 0, enabled = 0;
-	bool planned = false;
+	unsigned int place;
+
+	if (!g_ptr_array_find_with_equal_func(set->labels, label, g_str_equal, &place))
+		return false;
+	*count = totals->counts[place];
+	return true;
+}
+
+/* @clock is the event that measures each set's turn, or NULL for the TSC. */
+static struct share share_of(const struct stat_plan *plan, const struct pmuscope_core *core,
+			     const struct pmuscope_totals *sets, const char *label,
+			     const char *clock)
+{
+	struct share share = {};
 
 	for (unsigned int s = 0; s < plan->plan.nr_sets; s++) {
-		unsigned int place;
+		uint64_t turn = sets[s].running_tsc, count;
 
 		if (plan->plan.sets[s].core != core)
 			continue;
-		enabled += sets[s].running_tsc;
-		if (!g_ptr_array_find_with_equal_func(plan->sets[s]->labels, label, g_str_equal,
-						      &place))
-			continue;
-		planned = true;
-		count += sets[s].counts[place];
-		running += sets[s].running_tsc;
+		if (clock)
+			find_count(plan->sets[s], &sets[s], clock, &turn);
+		share.nr_sets++;
+		share.whole_clock += turn;
+		if (find_count(plan->sets[s], &sets[s], label, &count)) {
+			share.nr_holding++;
+			share.count += count;
+			share.clock += turn;
+		}
 	}
-	if (planned)
-		stat_run_add_count(into, label, count, enabled ? (double)running / enabled : 1);
+	return share;
+}
+
+/*
+ * Where every set counted the cycles of the event's own mode, they measure the turns better than
+ * time does: no share of the cycles can then be scaled up past the whole.
+ */
+static void add_count(const struct stat_plan *plan, const struct pmuscope_core *core,
+		      const struct pmuscope_totals *sets, const char *label, struct stat_run *into)
+{
+	static const char *const clocks[PRIVILEGES] = { "cycles", "cycles:u", "cycles:k" };
+	enum privilege privilege;
+	struct share cycles, share;
+
+	g_free(event_key(label, &privilege));
+	cycles = share_of(plan, core, sets, clocks[privilege], NULL);
+	share = share_of(plan, core, sets, label,
+			 cycles.count && cycles.nr_holding == cycles.nr_sets ? clocks[privilege] :
+									       NULL);
+	/* If nothing ran on these CPUs, the count of 0 is exact. */
+	if (share.nr_holding)
+		stat_run_add_count(into, label, share.count,
+				   share.whole_clock ? (double)share.clock / share.whole_clock : 1);
 }
 
 static void add_readings(const struct meter *meter, int cpu, const struct pmuscope_totals *sets,
