@@ -3,7 +3,8 @@
 
 COURSE := examples/course
 COURSE_WORK := $(patsubst $(COURSE)/%,%,$(wildcard $(COURSE)/*/exercise $(COURSE)/*/solution))
-COURSE_KERNEL := $(B)/kernels/$(firstword $(KERNELS))
+# The lab's default.
+COURSE_KERNEL := $(B)/kernels/6.1
 
 test-programs: $(COURSE_WORK:%=$(B)/course/%/check)
 

@@ -86,7 +86,7 @@ static void test_watchdog(void)
 	write_file(WATCHDOG, "0");
 	fd = start_session(&request);
 	write_file(WATCHDOG, "1");
-	check_contest(fd, poll(&(struct pollfd){ .fd = fd }, 1, 500) > 0, "the watchdog");
+	check_contest(fd, read_session(fd).end_reason != PMUSCOPE_END_NONE, "the watchdog");
 	close(fd);
 	write_file(WATCHDOG, "0");
 	write_file(WATCHDOG, "1");
