@@ -58,7 +58,7 @@ check "where RDPMC is forbidden, the TSC is used and that is said" exits_with 0 
 	pmuscope stat -- ./regions nested 10
 echo "$before" >"$setting"
 
-if pmuscope list lock_loads 2>/dev/null | grep -q mem_inst_retired; then
+if grep -q "pmuscope lab (icelake)" /proc/cpuinfo; then
 	regions "the interpreter: one locked operation for each attempt on the lock" '
 		region("execute").calls == 2 and region("collect").calls > 0 and region("take").calls == 2 * 30 * 101
 		and region("take").measures["mem_inst_retired.lock_loads:u"].total == 2 * 30 * 101' \
