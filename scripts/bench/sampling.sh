@@ -76,7 +76,7 @@ while_running() {
 until_closed() {
 	recorder "$@"
 	start_recording "${WORKLOAD[@]}"
-	tally sh -c 'echo >/tmp/go; read -r _ <&3'
+	tally sh -c 'echo >/tmp/go; read -r _ <&3 || true'
 	wait "$recorder_pid"
 }
 
@@ -104,14 +104,18 @@ compare() {
 }
 
 samples() {
-	local mode tool unsampled
-	local -A idle_recorder
+	local unsampled
 	unsampled=$(least "${WORKLOAD[@]}")
 	echo "Extra instructions a sample while the workload runs, as a ratio to perf's:"
 	compare while_running pmi 0.35
 	compare while_running "pmi --lbr" 0.09
 	compare while_running pebs 0.02
 	compare while_running "pebs --lbr" 0.005
+}
+
+readers() {
+	local mode tool
+	local -A idle_recorder
 	for tool in pmuscope perf; do
 		idle_recorder[$tool]=$(until_closed "$tool" pmi "$NO_SAMPLES" | cut -d' ' -f1)
 	done
@@ -182,6 +186,6 @@ if [ $# -gt 0 ]; then
 	exit $missed
 fi
 lab=(build/bin/pmuscope lab --kernel "${KERNEL:-6.1}" --timeout 1200)
-"${lab[@]}" -- bash scripts/bench/sampling.sh switches samples || missed=1
+"${lab[@]}" -- bash scripts/bench/sampling.sh switches samples readers || missed=1
 "${lab[@]}" --smp 2 -- bash scripts/bench/sampling.sh losses || missed=1
 exit $missed
