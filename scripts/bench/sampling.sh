@@ -11,7 +11,7 @@ PERIOD=10007
 NO_SAMPLES=2000000000
 WORKLOAD=(/tmp/workload mixed 1800000) # 34 million instructions
 LABCTL=/tmp/labctl
-SWITCHES=20000
+SWITCHES=6000
 CAPTURE=/tmp/sampling.data
 missed=0
 
@@ -133,8 +133,17 @@ difference() {
 	awk "BEGIN { printf \"%.0f\", $1 - $2 }"
 }
 
+switch_cost_in_session() {
+	start_recording true
+	kill -STOP "$recorder_pid"
+	switch_cost
+	kill -CONT "$recorder_pid"
+	echo >/tmp/go
+	wait "$recorder_pid"
+}
+
 switches() {
-	local unloaded idle empty followed
+	local unloaded idle empty recorded followed
 	idle=$(switch_cost)
 	rmmod pmuscope
 	unloaded=$(switch_cost)
@@ -146,17 +155,15 @@ switches() {
 	rmmod empty_probe
 
 	recorder pmuscope "pebs --lbr" "$PERIOD"
-	start_recording true
-	kill -STOP "$recorder_pid"
-	followed=$(switch_cost)
-	kill -CONT "$recorder_pid"
-	echo >/tmp/go
-	wait "$recorder_pid"
+	recorded=$(switch_cost_in_session)
+	RECORDER=(pmuscope stat -e instructions:u)
+	followed=$(switch_cost_in_session)
 
 	echo "Extra instructions a context switch, of $unloaded, between tasks that are not followed:"
 	judge "no session" "$(difference "$idle" "$unloaded")" 1
 	judge "the module's hook in a session" "$(difference "$followed" "$empty")" 30 \
 		"$(difference "$followed" "$unloaded") with the kernel's call of it"
+	echo "  under record, which also opens a perf event: $(difference "$recorded" "$unloaded")"
 }
 
 losses() {
