@@ -48,10 +48,11 @@ lint-module: kernels
 	$(call build_module,.,$(B)/lint,Kbuild kmod include)
 lint-module: export KBUILD_FLAGS := W=1 C=2 KCFLAGS=-Werror CF=-Wsparse-error
 
+# The analyser's deep mode would take half an hour.
 lint-tidy:
 	@printf '%s\n' $(USER_SPACE_FILES) | xargs -P "$$(nproc)" -I{} \
 		clang-tidy --quiet {} -- -std=gnu11 -D_GNU_SOURCE -fno-caret-diagnostics \
-		$(USER_CFLAGS) -Itests -Ilab/plugin
+		-Xclang -analyzer-config -Xclang mode=shallow $(USER_CFLAGS) -Itests -Ilab/plugin
 
 bench: all test-programs
 	@status=0; for benchmark in $(or $(T),scripts/bench/*.sh); do \

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* MSRs that qualify an event, and the top-down metrics. */
+#include <math.h>
+
 #include "lab.h"
 #include "msr.h"
 
@@ -26,8 +28,8 @@ u64 metrics_read(const struct cpu *cpu)
 {
 	const s64 *cycles = cpu->counters.metrics;
 	double scale = (double)METRIC_WHOLE / MAX(signals_sum(cycles, CYCLES), 1);
-	u64 busy = cycles[INSTRUCTION] * scale + 0.5;
-	u64 retiring = cycles[INSTRUCTION] * scale / cpu->core->slots + 0.5;
+	u64 busy = lround(cycles[INSTRUCTION] * scale);
+	u64 retiring = lround(cycles[INSTRUCTION] * scale / cpu->core->slots);
 	u64 speculation = cycles[STALL_RECOVERY] * scale;
 	u64 memory = signals_sum(cycles, STALLS_FROM(L2)) * scale;
 	u64 back_end = METRIC_WHOLE - busy - speculation;

@@ -55,7 +55,7 @@ void mistake_report(char *message)
 	static GMutex lock;
 
 	g_mutex_lock(&lock);
-	if (!previous || strncmp(message, previous, strcspn(message, ";")))
+	if (!previous || strncmp(message, previous, strcspn(message, ";")) != 0)
 		fprintf(settings.faults, "%s\n", message);
 	g_free(previous);
 	previous = message;

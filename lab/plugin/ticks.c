@@ -4,6 +4,8 @@
  * Two things keep a guest on a busy host alive: it is told its clock rates, so that it need not
  * calibrate them, and it always gets some work done between two timer interrupts.
  */
+#include <math.h>
+
 #include "lab.h"
 
 #define APIC_TPR       0x80
@@ -47,9 +49,9 @@ static gpointer measure_rates(gpointer unused)
 	double mhz = (double)(end.tsc - started.tsc) / (end.microseconds - started.microseconds);
 	double ratio = mhz * 1e6 / CRYSTAL_HZ, least_error = ratio;
 
-	rates.mhz = mhz + 0.5;
+	rates.mhz = lround(mhz);
 	for (u32 denominator = 1; denominator * ratio < MOST_NUMERATOR; denominator++) {
-		u32 numerator = denominator * ratio + 0.5;
+		u32 numerator = lround(denominator * ratio);
 		double error = ABS((double)numerator / denominator - ratio);
 
 		if (error < least_error) {

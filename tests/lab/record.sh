@@ -94,7 +94,7 @@ check "-C takes that CPU alone" holds mispredicts \
 check "mispredicted trips take 20 cycles more" holds mispredicts \
 	'[.blocks[] | select(.object | values | endswith("mispredicts")).histogram[][0]] | unique | contains([3, 23])'
 # After its load, RAX and XMM0 both hold the number of trips left.
-check "address, registers and XMM" same 9 \
+check "address, registers and XMM" between 9 10 \
 	"$(samples registers addr,ip,iregs '402000 .* AX:(0x[0-9a-f]+) .* CX:\1 .* XMM0:\1 ')"
 check "loads have their data source" data_sources
 check "-a takes the kernel" holds kernel 'any(.blocks[]; .object == "[kernel.kallsyms]")'

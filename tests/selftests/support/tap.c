@@ -65,10 +65,8 @@ void skip(const char *name, const char *reason)
 	check(true, "%s # SKIP %s", name, reason);
 }
 
-void require(bool worked, const char *what)
+void give_up(const char *what)
 {
-	if (worked)
-		return;
 	check(false, "%s (%s)", what, strerror(errno));
 	finish();
 }

@@ -16,7 +16,8 @@ void skip(const char *name, const char *reason);
 void note(const char *format, ...) PRINTF(1);
 
 /* For what a test needs in order to go on: ends the program as failed unless @worked. */
-void require(bool worked, const char *what);
+#define require(worked, what) ((worked) ? (void)0 : give_up(what))
+_Noreturn void give_up(const char *what);
 
 _Noreturn void finish(void);
 _Noreturn void skip_all(const char *reason);
