@@ -14,7 +14,7 @@ $(B)/obj/lab/plugin/%.o: lab/plugin/%.c
 
 $(B)/lib/pmuscope/lab-pmu.so: $(PLUGIN_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) -fPIC -flto -flto-partition=one -shared $(LDFLAGS) $^ -lglib-2.0 -lZydis -o $@
+	$(CC) $(CFLAGS) -fPIC -flto -flto-partition=one -shared $(LDFLAGS) $^ -lglib-2.0 -lZydis -lm -o $@
 
 $(B)/lib/pmuscope/profiles.tsv: lab/profiles.tsv
 	install -D -m 644 $< $@
