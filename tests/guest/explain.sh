@@ -23,7 +23,10 @@ query() {
 	jq -c "$1" report.json
 }
 
-check "it records" pmuscope record --explain -D -1 -- taskset -c 0 "$program" chase-l3 300
+# The pause gives the recorder time to adapt its periods, however fast the host.
+# shellcheck disable=SC2016
+check "it records" pmuscope record --explain -D -1 -- taskset -c 0 \
+	sh -c '"$@" && sleep 2 && "$@"' sh "$program" chase-l3 200
 pmuscope report --top 1 --format json -o report.json perf.data
 grounds=samples
 [ "$cpu" != arrowlake ] || grounds=event_log

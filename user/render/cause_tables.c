@@ -177,7 +177,7 @@ GPtrArray *block_evidence_tables(const struct result *result, const struct block
 
 static void add_figure(struct evidence_table *table, double figure)
 {
-	add_text(table, figure < (double)UINT64_MAX ? COUNT(figure + 0.5) : "-");
+	add_text(table, figure < (double)UINT64_MAX ? COUNT(round(figure)) : "-");
 }
 
 GPtrArray *run_evidence_tables(const struct result *result)
