@@ -226,6 +226,7 @@ static void add_samples(struct tally *tally, struct cursor *cursor, capture_prog
 		if (progress && seen % SAMPLES_PER_STEP == 0)
 			progress(info->path, cursor_progress(cursor));
 	}
+	// NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not see automatic cleanup
 }
 
 bool tally_read(struct tally *tally, const struct capture *capture, struct cursor *cursor,

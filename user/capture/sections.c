@@ -137,7 +137,7 @@ static bool put_feature(GByteArray *out, enum feature feature, const struct capt
 {
 	const char *const strings[NR_FEATURES] = {
 		[FEATURE_HOSTNAME] = info->hostname, [FEATURE_OSRELEASE] = info->kernel_release,
-		[FEATURE_VERSION] = RECORDER,	     [FEATURE_ARCH] = info->arch,
+		[FEATURE_VERSION] = (RECORDER),	     [FEATURE_ARCH] = info->arch,
 		[FEATURE_CPUDESC] = info->cpu_name,  [FEATURE_CPUID] = info->cpu_id,
 	};
 	size_t before = out->len;

@@ -56,6 +56,7 @@ static void store_notes(struct writer *writer, bool finished)
 	g_autofree char *padded = g_malloc0(writer->notes_size);
 
 	if (g_strlcpy(padded, notes, writer->notes_size) >= writer->notes_size)
+		// NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not see automatic cleanup
 		writer->failure = EOVERFLOW;
 	else if (g_strcmp0(notes, writer->notes) != 0)
 		for (int copy = 0; copy < NOTES_COPIES; copy++)

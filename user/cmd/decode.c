@@ -32,7 +32,7 @@ static int run(int argc, char **argv)
 	};
 	enum format format = FORMAT_TEXT;
 	struct pmu_register found;
-	uint64_t value;
+	uint64_t value = 0;
 
 	while (cli_next_option(argc, argv, "", options) != -1)
 		format = cli_choice("--format", optarg, formats);

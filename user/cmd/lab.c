@@ -83,6 +83,7 @@ static const char *parse_options(int argc, char **argv, struct launch_options *o
 			options->timeout_seconds = cli_number("--timeout", optarg, 1, TIMEOUT_MAX);
 			break;
 		case OPT_SET:
+			// NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): getopt set it
 			if (!strchr(optarg, '='))
 				exit(cli_usage("--set takes KEY=VALUE, not '%s'", optarg));
 			g_ptr_array_add(options->settings, optarg);

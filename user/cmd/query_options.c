@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/query_options.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -52,7 +53,7 @@ static bool parse_bound(const char *text, struct time_bound *bound)
 		return value <= 100;
 	}
 	*bound = (struct time_bound){ *text == '+' ? TIME_ELAPSED : TIME_ABSOLUTE,
-				      value * NS_PER_SECOND + 0.5 };
+				      roundl(value * NS_PER_SECOND) };
 	return !*unit;
 }
 

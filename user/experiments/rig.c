@@ -131,6 +131,7 @@ struct rig *rig_new(const struct rig_options *options, struct setting *setting, 
 	rig->setting = setting;
 	if (!is_runnable(program, error) ||
 	    (options->command && !is_runnable(options->command[0], error)))
+		// NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not see automatic cleanup
 		return NULL;
 	rig->claim = claim_new(options->note, error);
 	if (!rig->claim)
@@ -291,5 +292,6 @@ bool rig_interleave(const struct rig *rig, const struct schedule *schedule, GErr
 		rig->options.progress(label, (double)done / total);
 		good = schedule->run(schedule->context, order[done % count], done / count, error);
 	}
+	// NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not see automatic cleanup
 	return good;
 }

@@ -98,7 +98,8 @@ void counts_note(struct counts *counts, const char *format, ...)
 
 	if (counts->notes->len < MAX_NOTES) {
 		va_start(args, format);
-		note = text = g_strdup_vprintf(format, args);
+		text = g_strdup_vprintf(format, args);
+		note = text;
 		va_end(args);
 	}
 	note = counts_intern(counts, note);

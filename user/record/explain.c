@@ -42,8 +42,9 @@ static const struct probe {
 	/* clang-format on */
 };
 
-#define for_each_probe(probe) \
-	for (const struct probe *probe = probes; probe < probes + G_N_ELEMENTS(probes); probe++)
+#define for_each_probe(probe)                                                               \
+	for (const struct probe *(probe) = probes; (probe) < probes + G_N_ELEMENTS(probes); \
+	     (probe)++)
 
 struct planner {
 	struct pmuscope_plan *plan;

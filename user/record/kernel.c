@@ -76,7 +76,8 @@ static void write_module(struct writer *writer, const char *line)
 
 	if (g_strv_length(fields) != NR_FIELDS)
 		return;
-	mapping.path = name = g_strdup_printf("[%s]", fields[NAME]);
+	name = g_strdup_printf("[%s]", fields[NAME]);
+	mapping.path = name;
 	mapping.start = strtoull(fields[ADDRESS], NULL, 16);
 	mapping.size = strtoull(fields[SIZE], NULL, 10);
 	notes = g_strdup_printf("/sys/module/%s/notes/.note.gnu.build-id", fields[NAME]);

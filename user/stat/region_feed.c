@@ -25,6 +25,7 @@ struct region_feed *region_feed_new(bool has_rdpmc, GError **error)
 		arena = mmap(NULL, sizeof(*feed->arena), PROT_READ | PROT_WRITE, MAP_SHARED,
 			     feed->fd, 0);
 	if (arena == MAP_FAILED) {
+		// NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not see automatic cleanup
 		record_fail_errno(error, "cannot make room for timed regions");
 		return NULL;
 	}

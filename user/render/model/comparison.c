@@ -11,7 +11,7 @@
 #include "render/model/words.h"
 
 #define for_each_change(change, comparison)                                                        \
-	for (const struct change *change = (struct change *)(comparison)->changes->data;           \
+	for (const struct change *(change) = (struct change *)(comparison)->changes->data;         \
 	     (change) < (struct change *)(comparison)->changes->data + (comparison)->changes->len; \
 	     (change)++)
 
@@ -173,6 +173,7 @@ static void draw_bars(FILE *out, const struct comparison *comparison, const stru
 		pair[1] = change->values[1];
 		g_array_append_val(series, part);
 	}
+	// NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not see automatic cleanup
 	if (series->len > 1)
 		chart_stacked(out, &(struct chart){
 					   .title = section->title,

@@ -114,7 +114,7 @@ char *outcome_words(const struct outcome *outcome)
 {
 	double value = outcome ? outcome->value : NAN;
 
-	if (isnan(value))
+	if (!outcome || isnan(value))
 		return count_words(NAN);
 	switch (outcome->metric->unit) {
 	case UNIT_VERDICT:
