@@ -4,21 +4,21 @@
 #define PMS_COMPAT_H
 
 #include <linux/mm.h>
+#include <linux/sched/coredump.h>
 #include <linux/timer.h>
 #include <linux/version.h>
 #include <asm/msr.h>
 
-#if __has_include(<asm/cpuid/api.h>)
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 15, 0)
 #include <asm/cpuid/api.h>
 #endif
 
 /* Under the RCU read lock. */
-#if __has_include(<linux/sched/exec_state.h>)
+#ifndef SUID_DUMP_USER
 #include <linux/sched/exec_state.h>
 #define pms_is_dumpable(task, mm) \
 	(rcu_dereference((task)->exec_state)->dumpable == TASK_DUMPABLE_OWNER)
 #else
-#include <linux/sched/coredump.h>
 #define pms_is_dumpable(task, mm) (get_dumpable(mm) == SUID_DUMP_USER)
 #endif
 

@@ -33,8 +33,9 @@ skylake | future) mode=pmi times='min 10, .*p99 10,' ;;
 esac
 
 # The loop takes 999,999 branches on the first CPU and on the last: on a hybrid, on both types of core.
+# The shell adds some, and more on Tremont, which counts those not taken too.
 by_default() {
-	exits_with 0 "recorded (99[5-9]|10[0-5].) samples .* $mode mode with branch stacks" \
+	exits_with 0 "recorded (99[5-9]|1[01]..) samples .* $mode mode with branch stacks" \
 		pmuscope record sh -c "taskset -c 0 known_loop; taskset -c $(($(nproc) - 1)) known_loop" &&
 		pmuscope report perf.data | tee report && grep -E "$times" report &&
 		if [[ $profile = a*lake ]]; then

@@ -75,10 +75,11 @@ check "the lab records" pmuscope lab --smp 2 -- bash guest.sh
 check "perf counts before and after" same "10000004 10000004" \
 	"$(grep -hoE '^[0-9]+' before after | paste -sd ' ')"
 for mode in pmi pebs-single pebs; do
-	# 10,000,004 instructions, in trips of ten instructions and ten cycles.
+	# 10,000,004 instructions, in trips of ten cycles, unless an interrupt upsets the predictor.
 	check "$mode: sample count and trip time" holds "loop-$mode" \
 		'.samples >= 995 and .samples <= 1002 and .lost == 0 and .emulated and
-		 (.blocks[0] | .histogram == [[10, .count]]) and .blocks[0].count >= 29 * .samples'
+		 (.blocks[0] | .histogram[0][0] == 10 and .histogram[0][1] >= 0.999 * .count) and
+		 .blocks[0].count >= 29 * .samples'
 	check "$mode: a period that the loop divides reaches all of it" \
 		same 10 "$(instructions_hit "loop-$mode")"
 	check "$mode: perf reads the same samples and stacks" perf_reads_the_same "loop-$mode"
