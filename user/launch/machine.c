@@ -24,6 +24,12 @@
 	"nosoftlockup rcupdate.rcu_cpu_stall_suppress=1 tsc=reliable no_timer_check "      \
 	"cryptomgr.notests norandmaps"
 
+/*
+ * With a thread for each CPU, QEMU 7.2 can keep a translation of code that another CPU is patching.
+ * Attaching a tracepoint then now and again kills the guest with a stray int3.
+ */
+#define ACCELERATOR "tcg,thread=single"
+
 /* QEMU's descriptors, in the order that they are passed. */
 enum {
 	FD_PORT = 3,
@@ -94,8 +100,8 @@ static char **command_line(const struct launch_options *options,
 
 	g_strv_builder_add_many(argv, options->qemu, "-nodefaults", "-no-user-config", "-no-reboot",
 				"-display", "none", "-machine", "q35,sata=off,smbus=off,i8042=off",
-				"-accel", "tcg", "-cpu", options->profile->qemu_cpu, "-kernel",
-				parts->kernel->image, NULL);
+				"-accel", ACCELERATOR, "-cpu", options->profile->qemu_cpu,
+				"-kernel", parts->kernel->image, NULL);
 	add_option(argv, "-smp", "%u", options->cpus ? options->cpus : options->profile->cpus);
 	add_option(argv, "-m", "%uM", options->memory_mib);
 	add_option(argv, "-initrd", "/dev/fd/%d", FD_INITRAMFS);
