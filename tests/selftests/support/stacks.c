@@ -29,7 +29,8 @@ static void examine_pair(struct stacks *stacks, const struct branch *newer, int 
 	/* Goldmont alone keeps the count in the top of the target. */
 	unsigned int cycles = (newer->info ?: newer->to >> 48) & MAX_CYCLES;
 
-	if (older < 0)
+	/* Hardware sometimes repeats an entry. */
+	if (older < 0 || older == which)
 		return;
 	if ((older + 1) % HOP_BRANCHES != which) {
 		stacks->out_of_order++;
