@@ -26,7 +26,7 @@ $(B)/fuzz/%_fuzz: tests/fuzz/%_fuzz.c $(B)/fuzz/core.a
 
 $(FUZZ_NAMES:%=fuzz-%): fuzz-%: $(B)/fuzz/%_fuzz
 	@mkdir -p $(B)/fuzz/corpus/$*
-	G_SLICE=always-malloc G_DEBUG=fatal-criticals nice -n 19 $< \
+	G_SLICE=always-malloc G_DEBUG=fatal-criticals $< \
 		-max_total_time=$(FUZZ_SECONDS) -max_len=32768 -timeout=25 -rss_limit_mb=1024 \
 		-artifact_prefix=$(B)/fuzz/$*- -verbosity=0 -print_final_stats=1 \
 		$(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) \
