@@ -98,6 +98,9 @@ void pms_cpu_stop(struct pms_cpu *cpu)
 		return;
 	/* First, so that a PMI from here on neither takes a sample nor restarts the counters. */
 	WRITE_ONCE(cpu->live, false);
+	barrier();
+	if (cpu->streak.first)
+		pms_streak_end(cpu);
 	/* perf's NMI handler leaves every counter enabled. */
 	if (pms_msr_read(PMS_MSR_GLOBAL_CTRL) & ~(cpu->firmware_control | program->counter_bits))
 		pms_session_abort(cpu->session, PMUSCOPE_END_TAKEOVER);

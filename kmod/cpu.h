@@ -11,6 +11,7 @@
 #include "debug_store.h"
 #include "ring.h"
 #include "snapshot.h"
+#include "streak.h"
 
 struct pms_session;
 
@@ -33,7 +34,7 @@ struct pms_cpu {
 	bool live;
 	bool loaded; /* the registers hold @program */
 	u8 holds;
-	enum pms_ack ack;
+	struct pms_streak streak;
 	struct pms_program *program;
 	u64 control; /* GLOBAL_CTRL as the handler should leave it */
 	u64 firmware_counters, firmware_control, firmware_fixed_ctrl;

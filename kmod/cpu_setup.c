@@ -62,7 +62,6 @@ int pms_cpu_compile(struct pms_cpu *cpu, const struct pms_caps *caps,
 	if (count > 1 && (config->flags & PMUSCOPE_F_RDPMC))
 		return pms_refuse(extack, EINVAL, "RDPMC does not go with rotating sets");
 	cpu->caps = caps;
-	cpu->ack = caps->model->ack;
 	cpu->program = cpu->programs;
 	cpu->nr_programs = count;
 	return 0;

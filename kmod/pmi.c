@@ -125,16 +125,24 @@ static __always_inline int serve(struct pms_cpu *cpu, u64 status, struct pt_regs
 	return causes;
 }
 
-static noinline int handle_status(struct pms_cpu *cpu, u64 status, struct pt_regs *regs)
+static noinline int handle_any(struct pms_cpu *cpu, struct pt_regs *regs)
 {
+	enum pms_ack ack = cpu->caps->model->ack;
 	int causes = 0;
+	u64 status;
 
+	if (unlikely(!READ_ONCE(cpu->live)))
+		return handle_straggler(cpu);
+	pms_msr_write(PMS_MSR_GLOBAL_CTRL, cpu->firmware_control);
+	status = read_status(cpu);
 	if (!is_ours(cpu, status)) {
 		pms_msr_write(PMS_MSR_GLOBAL_CTRL, cpu->control);
 		return NMI_DONE;
 	}
-	if (cpu->ack == PMS_ACK_EARLY)
+	if (ack == PMS_ACK_EARLY)
 		pms_pmi_unmask();
+	if (cpu->streak.first)
+		pms_streak_end(cpu);
 	if (likely(status))
 		causes = serve(cpu, status, regs);
 	cpu->stats.pmis++;
@@ -142,33 +150,35 @@ static noinline int handle_status(struct pms_cpu *cpu, u64 status, struct pt_reg
 	if (unlikely(cpu->budget < 0))
 		throttle(cpu);
 	pms_cpu_notify_reader(cpu);
+	if (cpu->program->lone)
+		pms_streak_begin(cpu);
 
-	if (cpu->ack == PMS_ACK_MID)
+	if (ack == PMS_ACK_MID)
 		pms_pmi_unmask();
 	if (pms_lbr_freezes(&cpu->program->lbr))
 		pms_lbr_thaw(&cpu->program->lbr);
 	pms_msr_write(PMS_MSR_GLOBAL_CTRL, cpu->control);
-	if (cpu->ack == PMS_ACK_LATE)
+	if (ack == PMS_ACK_LATE)
 		pms_pmi_unmask();
 	return causes ?: NMI_HANDLED;
 }
 
-/* The commonest PMI, with none of the loops and choices above: they would double its cost. */
-static __always_inline bool try_lone_sample(struct pms_cpu *cpu, u64 status, struct pt_regs *regs)
+/* No counter of a streak's program counts in the kernel, so none has to be stopped. */
+static __always_inline bool try_streak(struct pms_cpu *cpu, const struct pt_regs *regs)
 {
-	const struct pms_program *program = cpu->program;
+	const struct pms_streak *streak = &cpu->streak;
 	struct pms_basic_group *basic = cpu->ring.cursor;
+	u64 skid;
 
-	if (!program->lone || status != program->pmi_bits ||
-	    (void *)(basic + 1) > cpu->ring.limit || cpu->budget < PMS_PMI_COST)
+	if (basic >= streak->end || pms_msr_read(PMS_MSR_STATUS) != streak->status)
 		return false;
-	*basic = (struct pms_basic_group){ program->format, regs->ip, status, rdtsc() };
+	skid = pms_msr_read(streak->msr);
+	if (skid > streak->max_skid)
+		return false;
+	pms_msr_write(streak->msr, streak->reload + skid);
+	pms_msr_write(PMS_MSR_STATUS_RESET, streak->status);
+	*basic = (struct pms_basic_group){ streak->format, regs->ip, streak->status, rdtsc() };
 	cpu->ring.cursor = basic + 1;
-	cpu->budget -= PMS_PMI_COST;
-	cpu->stats.pmis++;
-	pms_counter_reload(program->lone);
-	pms_msr_write(PMS_MSR_STATUS_RESET, status);
-	pms_msr_write(PMS_MSR_GLOBAL_CTRL, cpu->control);
 	pms_pmi_unmask();
 	return true;
 }
@@ -176,15 +186,10 @@ static __always_inline bool try_lone_sample(struct pms_cpu *cpu, u64 status, str
 static int handle_nmi(unsigned int type, struct pt_regs *regs)
 {
 	struct pms_cpu *cpu = this_cpu_read(pms_claimed_cpu);
-	u64 status;
 
 	if (unlikely(!cpu))
 		return NMI_DONE;
-	if (unlikely(!READ_ONCE(cpu->live)))
-		return handle_straggler(cpu);
-	pms_msr_write(PMS_MSR_GLOBAL_CTRL, cpu->firmware_control);
-	status = read_status(cpu);
-	return try_lone_sample(cpu, status, regs) ? NMI_HANDLED : handle_status(cpu, status, regs);
+	return try_streak(cpu, regs) ? NMI_HANDLED : handle_any(cpu, regs);
 }
 
 static u32 time_bucket(u32 ticks)

@@ -248,10 +248,13 @@ static void find_lone_counter(struct compiler *c)
 	struct pms_program *program = c->program;
 	struct pms_counter *counter;
 
-	if (program->groups || c->caps->model->ack != PMS_ACK_LATE)
+	if (program->groups || c->caps->model->ack == PMS_ACK_EARLY)
 		return;
+	for (u32 i = 0; i < c->set->nr_counters; i++)
+		if (c->set->counters[i].select & PMS_SELECT_OS)
+			return;
 	for_each_counter(counter, program)
-		if (program->pmi_bits == BIT_ULL(counter->index))
+		if (program->pmi_bits == BIT_ULL(counter->index) && counter->period_mask == U32_MAX)
 			program->lone = counter;
 }
 

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The commonest PMI is the overflow of a lone counter that wants only the basic group. A streak is
+ * a run of them with one period. Room and budget are checked before it and the books are kept after
+ * it, which leaves the handler little but the hardware's own protocol.
+ */
+#ifndef PMS_STREAK_H
+#define PMS_STREAK_H
+
+#include "program.h"
+
+struct pms_cpu;
+
+struct pms_streak {
+	struct pms_basic_group *first; /* in the ring; NULL if there is no streak */
+	struct pms_basic_group *end;
+	u64 status; /* of each of its PMIs */
+	u64 format;
+	u64 reload;
+	u64 max_skid; /* more would use up the next period */
+	u32 msr;
+};
+
+/* In the PMI handler, once the overflow is served. Begins one if the program and the room allow. */
+void pms_streak_begin(struct pms_cpu *cpu);
+/* Before anything else touches the ring, the counter, the budget or the statistics. */
+void pms_streak_end(struct pms_cpu *cpu);
+
+#endif
