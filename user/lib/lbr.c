@@ -71,30 +71,42 @@ static struct pmuscope_branch decode_packed(unsigned int format, uint64_t from, 
 	}
 }
 
-unsigned int lbr_decode(struct pmuscope_branch *branches, const struct pmuscope_layout *layout,
-			const uint8_t *entries, unsigned int count)
+static inline __attribute__((always_inline)) unsigned int
+decode_as(unsigned int format, struct pmuscope_branch *branches,
+	  const struct pmuscope_layout *layout, const uint8_t *entries, unsigned int count)
 {
-	const unsigned int format = layout->lbr_format;
-	unsigned int used;
+	struct pmuscope_branch *branch, *end = branches + count;
 
-	for (used = 0; used < count && word_at(entries, LBR_FROM);
-	     used++, entries += LBR_ENTRY_SIZE) {
+	for (branch = branches; branch != end && word_at(entries, LBR_FROM);
+	     branch++, entries += LBR_ENTRY_SIZE) {
 		const uint64_t from = word_at(entries, LBR_FROM), to = word_at(entries, LBR_TO);
 		const uint64_t info = word_at(entries, LBR_INFO);
 
 		if (format == LBR_INFO_TSX)
-			branches[used] = (struct pmuscope_branch){ from, to, flags_of(info) };
+			*branch = (struct pmuscope_branch){ from, to, flags_of(info) };
 		else if (format == PMUSCOPE_LBR_FORMAT_ARCH)
-			branches[used] =
-				(struct pmuscope_branch){ from, to,
-							  architectural_flags(layout, info) };
+			*branch = (struct pmuscope_branch){ from, to,
+							    architectural_flags(layout, info) };
 		else if (format == LBR_INFO_PLAIN)
-			branches[used] =
-				(struct pmuscope_branch){ from, to, flags_of(info & ~INFO_TSX) };
+			*branch = (struct pmuscope_branch){ from, to, flags_of(info & ~INFO_TSX) };
 		else
-			branches[used] = decode_packed(format, from, to);
+			*branch = decode_packed(format, from, to);
 	}
-	return used;
+	return branch - branches;
+}
+
+/* This is most of a recorder's work, so the common formats each get a loop of their own. */
+unsigned int lbr_decode(struct pmuscope_branch *branches, const struct pmuscope_layout *layout,
+			const uint8_t *entries, unsigned int count)
+{
+	switch (layout->lbr_format) {
+	case LBR_INFO_TSX:
+		return decode_as(LBR_INFO_TSX, branches, layout, entries, count);
+	case PMUSCOPE_LBR_FORMAT_ARCH:
+		return decode_as(PMUSCOPE_LBR_FORMAT_ARCH, branches, layout, entries, count);
+	default:
+		return decode_as(layout->lbr_format, branches, layout, entries, count);
+	}
 }
 
 uint64_t lbr_address_bits(const struct pmuscope_layout *layout, unsigned int word)
