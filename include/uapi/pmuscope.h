@@ -43,7 +43,7 @@
  *
  * A counter with a PERIOD samples, in its set's MODE, and is reloaded with minus that period. Under
  * PEBS without precise distribution the hardware then takes a record every PERIOD + 1 events. With
- * DITHER, each reload (each batch, under batched PEBS) is off by a random amount up to DITHER,
+ * DITHER, each reload is off by a random amount up to DITHER. A run of samples may share one amount,
  * and the amounts cancel out over time.
  *
  * With PID, only that process counts: its threads, and the children it forks from then on. Without
