@@ -10,6 +10,7 @@ cd "$(dirname "$0")/../.."
 PERIOD=10007
 NO_SAMPLES=2000000000
 WORKLOAD=(/tmp/workload mixed 1800000) # 34 million instructions
+LONG_WORKLOAD=(/tmp/workload mixed 9000000)
 LABCTL=/tmp/labctl
 SWITCHES=6000
 CAPTURE=/tmp/sampling.data
@@ -75,7 +76,7 @@ while_running() {
 # until_closed TOOL MODE PERIOD: from the workload's start to the recorder's exit.
 until_closed() {
 	recorder "$@"
-	start_recording "${WORKLOAD[@]}"
+	start_recording "${LONG_WORKLOAD[@]}"
 	tally sh -c 'echo >/tmp/go; read -r _ <&3 || true'
 	wait "$recorder_pid"
 }
@@ -117,7 +118,10 @@ readers() {
 	local mode tool
 	local -A idle_recorder
 	for tool in pmuscope perf; do
-		idle_recorder[$tool]=$(until_closed "$tool" pmi "$NO_SAMPLES" | cut -d' ' -f1)
+		# The first run also reads the tool's code from the host.
+		idle_recorder[$tool]=$(for _ in 1 2 3; do
+			until_closed "$tool" pmi "$NO_SAMPLES"
+		done | sort -n | awk 'NR == 1 { print $1 }')
 	done
 	echo "With the reader's work and the file write:"
 	for mode in pmi "pmi --lbr" pebs "pebs --lbr"; do
@@ -166,14 +170,23 @@ switches() {
 	echo "  under record, which also opens a perf event: $(difference "$recorded" "$unloaded")"
 }
 
-losses() {
-	local taken lost
-	pmuscope record --mode pebs --lbr -e instructions:u -c 1000 -o "$CAPTURE" -- \
-		sh -c '"$@" & "$@"; wait' sh "${WORKLOAD[@]}" 2>/dev/null
+# dense_recording COMMAND...: sets $taken and $lost.
+dense_recording() {
+	rm -f "$CAPTURE"
+	pmuscope record --mode pebs --lbr -e instructions:u -c 1000 -o "$CAPTURE" -- "$@" 2>/dev/null
 	read -r taken lost < <(pmuscope report --format json "$CAPTURE" |
 		jq -r '"\(.samples) \(.lost)"')
-	echo "Batched PEBS with 32 LBRs every 1,000 instructions, on two busy CPUs:"
-	judge "samples lost" "$lost" 0 "$taken taken"
+}
+
+losses() {
+	local taken lost
+	echo "Samples lost by batched PEBS with 32 LBRs every 1,000 instructions, on two CPUs:"
+	dense_recording "${WORKLOAD[@]}"
+	judge "one workload" "$lost" 0 "$taken taken"
+	dense_recording sh -c '"$@" & "$@"; wait' sh "${WORKLOAD[@]}"
+	judge "one on each CPU" "$lost" 0 "$taken taken"
+	dense_recording "${LONG_WORKLOAD[@]}"
+	echo "  one that outlasts the buffer: $lost lost, $taken taken"
 }
 
 # The settings are those that `pmuscope overhead` makes in the lab. Shared files cost interrupts.

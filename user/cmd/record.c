@@ -255,7 +255,7 @@ static const struct command command = {
 		"      --explain             also sample cache misses, mispredicts and stalls, in turns,\n"
 		"                            so that 'pmuscope report' can say why slow trips are slow\n"
 		"      --raw                 keep the hardware's records, for 'pmuscope dump'\n" TARGET_HELP
-		"      --buffer SIZE         of each CPU's ring (default: 16M with branch stacks, else 2M)\n"
+		"      --buffer SIZE         of each CPU's ring (default: 2M to 64M, to suit the samples)\n"
 		"  -o, --output FILE         default: perf.data; an earlier one becomes FILE.old\n"
 		"      --dry-run             print the counters and MSR writes, and record nothing\n",
 	.run = run,

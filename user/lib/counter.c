@@ -207,15 +207,20 @@ void counter_program(struct pmuscope_counter *counter, const struct pmuscope_set
 	counter->period = counter->reload + late;
 }
 
+bool counter_event_is_frequent(const struct pmuscope_event *event)
+{
+	return fixed_counter_for(event->config) ||
+	       SELECT_CODE(event->config) == EVENT_PRECISE_INSTRUCTIONS ||
+	       event->config & SELECT_CMASK(0xff);
+}
+
 /* Primes that give some thousands of samples a second. The lab runs some fifty times slower. */
 uint32_t counter_default_period(const struct pmuscope_machine *machine,
 				const struct pmuscope_event *event)
 {
 	const uint64_t number = SELECT_EVENT(event->config);
 
-	if (fixed_counter_for(event->config) ||
-	    SELECT_CODE(event->config) == EVENT_PRECISE_INSTRUCTIONS ||
-	    event->config & SELECT_CMASK(0xff))
+	if (counter_event_is_frequent(event))
 		return machine->emulated ? 20011 : 1000003;
 	if (number == EVENT_BRANCHES || is_code(event, EVENT_ALL_LOADS) ||
 	    is_code(event, EVENT_ALL_STORES))

@@ -28,6 +28,9 @@ uint64_t counter_candidates(const struct pmuscope_core *core, const struct pmusc
 /* Sets select, reload and dither, once the index is known. It may have to change the period. */
 void counter_program(struct pmuscope_counter *counter, const struct pmuscope_set *set, bool dither);
 
+/* It can come about once a cycle. */
+bool counter_event_is_frequent(const struct pmuscope_event *event);
+
 uint32_t counter_default_period(const struct pmuscope_machine *machine,
 				const struct pmuscope_event *event);
 

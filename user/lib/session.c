@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "lib/counter.h"
@@ -15,6 +16,9 @@
 /* Branch stacks make records 25 times as large. */
 #define DEFAULT_BUFFER	   (2U << 20)
 #define DEFAULT_LBR_BUFFER (16U << 20)
+/* At such periods those would fill within one time slice of a reader who waits for a CPU. */
+#define DENSE_PERIOD 2000
+#define DENSE_FACTOR 4
 /* The default shrinks on a machine with so many CPUs that their rings would pass this. */
 #define DEFAULT_BUDGET (512U << 20)
 #define WAKEUP_BYTES   (512U << 10)
@@ -28,13 +32,27 @@ static unsigned int count_cpus(const struct pmuscope_cpus *cpus)
 	return count;
 }
 
+static uint32_t buffer_for(const struct pmuscope_set *set)
+{
+	const bool large = set->groups & (PMUSCOPE_GROUP_LBR | PMUSCOPE_GROUP_XMM);
+	const uint32_t size = large ? DEFAULT_LBR_BUFFER : DEFAULT_BUFFER;
+
+	for (unsigned int i = 0; i < set->nr_counters; i++) {
+		const struct pmuscope_counter *counter = &set->counters[i];
+
+		if (counter->period && counter->period < DENSE_PERIOD &&
+		    counter_event_is_frequent(&counter->event))
+			return size * DENSE_FACTOR;
+	}
+	return size;
+}
+
 static uint32_t default_buffer(const struct pmuscope_session *session)
 {
 	uint32_t size = DEFAULT_BUFFER;
 
 	for (unsigned int i = 0; i < session->plan->nr_sets; i++)
-		if (session->plan->sets[i].groups & (PMUSCOPE_GROUP_LBR | PMUSCOPE_GROUP_XMM))
-			size = DEFAULT_LBR_BUFFER;
+		size = MAX(size, buffer_for(&session->plan->sets[i]));
 	while (size > DEFAULT_BUFFER &&
 	       (uint64_t)size * count_cpus(&session->cpus) > DEFAULT_BUDGET)
 		size /= 2;

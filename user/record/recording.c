@@ -2,6 +2,7 @@
 #include "record/recording.h"
 
 #include <signal.h>
+#include <sys/resource.h>
 
 #include "record/losses.h"
 #include "record/manifest.h"
@@ -146,10 +147,14 @@ bool recording_make(const struct pmuscope_plan *plan, const struct recording_opt
 	good = prepare(&recording, error) && run_start(recording.run, error);
 	if (good) {
 		/* A file size limit is then a failed write like any other. */
-		const sighandler_t before = signal(SIGXFSZ, SIG_IGN);
+		const sighandler_t on_limit = signal(SIGXFSZ, SIG_IGN);
+		const int niceness = getpriority(PRIO_PROCESS, 0);
 
+		/* On a busy machine a fair share is too little to keep up. Only root gets more. */
+		setpriority(PRIO_PROCESS, 0, PRIO_MIN);
 		good = record(&recording, result, error);
-		signal(SIGXFSZ, before);
+		setpriority(PRIO_PROCESS, 0, niceness);
+		signal(SIGXFSZ, on_limit);
 	}
 	g_clear_pointer(&recording.sideband, sideband_free);
 	g_clear_pointer(&recording.writer, writer_free);
