@@ -26,7 +26,7 @@ $(B)/obj/user/%.o: user/%.c
 	$(COMPILE) $(USER_CFLAGS) -c $< -o $@
 
 $(B)/obj/user/render/html/assets.o: $(wildcard user/render/html/*.css user/render/html/*.js)
-$(LIBRARY_OBJECTS): USER_CFLAGS += -fPIC
+$(LIBRARY_OBJECTS): USER_CFLAGS += -fPIC -fno-semantic-interposition
 
 $(B)/lib/libpmuscope.a: $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)

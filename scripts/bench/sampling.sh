@@ -8,6 +8,7 @@ shopt -s inherit_errexit
 cd "$(dirname "$0")/../.."
 
 PERIOD=10007
+READER_PERIOD=2003 # enough samples to drown the noise of a recorder's exit
 NO_SAMPLES=2000000000
 WORKLOAD=(/tmp/workload mixed 1800000) # 34 million instructions
 LONG_WORKLOAD=(/tmp/workload mixed 9000000)
@@ -22,8 +23,9 @@ sum_tally() {
 		/^overflows/ { samples = $2 } END { print n, samples }'
 }
 
-tally() {
-	"$LABCTL" tally "$@" 2>&1 >/dev/null | sum_tally
+# With the timer's instructions: perf drains its records when a tick preempts the workload.
+whole_tally() {
+	"$LABCTL" tally "$@" 2>&1 >/dev/null | grep -v ^timer_ | sum_tally
 }
 
 # The least of two runs at real-time priority, which keeps the kernel's threads out of the count.
@@ -76,15 +78,15 @@ while_running() {
 # until_closed TOOL MODE PERIOD: from the workload's start to the recorder's exit.
 until_closed() {
 	recorder "$@"
-	start_recording "${LONG_WORKLOAD[@]}"
-	tally sh -c 'echo >/tmp/go; read -r _ <&3 || true'
+	start_recording "${WORKLOAD[@]}"
+	whole_tally sh -c 'echo >/tmp/go; read -r _ <&3 || true'
 	wait "$recorder_pid"
 }
 
 # With the default buffer, less what the same tool spends when it takes no sample.
 with_reader() {
 	local instructions samples
-	read -r instructions samples < <(until_closed "$1" "$2" "$PERIOD")
+	read -r instructions samples < <(until_closed "$1" "$2" "$READER_PERIOD")
 	echo $(((instructions - idle_recorder[$1]) / samples))
 }
 
