@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/slab.h>
 
+#include "compile.h"
 #include "cpu_setup.h"
 #include "ring_memory.h"
 #include "session.h"
@@ -53,7 +54,7 @@ int pms_cpu_compile(struct pms_cpu *cpu, const struct pms_caps *caps,
 	for (u32 set = 0; set < config->nr_sets; set++) {
 		if (!pms_set_applies(&config->sets[set], caps))
 			continue;
-		err = pms_program_compile(&cpu->programs[count++], config, set, caps, extack);
+		err = pms_compile(&cpu->programs[count++], config, set, caps, extack);
 		if (err)
 			return err;
 	}

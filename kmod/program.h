@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A set, checked against one CPU and turned into register values. */
+/* The register values of one set on one CPU, and their loading. */
 #ifndef PMS_PROGRAM_H
 #define PMS_PROGRAM_H
 
@@ -55,8 +55,8 @@ static inline bool pms_set_applies(const struct pms_set *set, const struct pms_c
 	return set->any_core || set->core == caps->core;
 }
 
-int pms_program_compile(struct pms_program *program, const struct pms_config *config, u32 set,
-			const struct pms_caps *caps, struct netlink_ext_ack *extack);
+/* NULL if the program does not write @msr. */
+const struct pmuscope_msr_write *pms_program_find_setup(const struct pms_program *program, u32 msr);
 /* Fills @writes, PMS_MAX_WRITES at most, with what starting it would write. Returns how many. */
 u32 pms_program_describe(const struct pms_program *program, struct pmuscope_msr_write *writes);
 

@@ -2,6 +2,7 @@
 #include <linux/cpu.h>
 #include <linux/slab.h>
 
+#include "compile.h"
 #include "reply.h"
 
 int pms_reply_state(struct sk_buff *reply, const struct pms_session *session)
@@ -119,7 +120,7 @@ int pms_reply_plan(struct sk_buff *reply, const struct pms_config *config,
 
 		if (!pms_set_applies(&config->sets[set], caps))
 			continue;
-		err = pms_program_compile(&scratch->program, config, set, caps, extack);
+		err = pms_compile(&scratch->program, config, set, caps, extack);
 		if (err)
 			break;
 		count = pms_program_describe(&scratch->program, scratch->writes);

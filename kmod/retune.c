@@ -2,6 +2,7 @@
 #include <linux/cpu.h>
 #include <linux/slab.h>
 
+#include "compile.h"
 #include "retune.h"
 
 static bool differs_only_in_periods(const struct pms_set *old, const struct pms_set *new)
@@ -39,8 +40,7 @@ static int check_periods(const struct pms_session *session, const struct pms_con
 		const struct pms_cpu *cpu = session->cpus[id];
 
 		for (u32 i = 0; !err && i < cpu->nr_programs; i++)
-			err = pms_program_compile(scratch, wanted, cpu->programs[i].set, cpu->caps,
-						  extack);
+			err = pms_compile(scratch, wanted, cpu->programs[i].set, cpu->caps, extack);
 	}
 	kfree(scratch);
 	return err;

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finds a CPU's capabilities from CPUID, the capability MSRs and the model table. */
+#ifndef PMS_PROBE_H
+#define PMS_PROBE_H
+
+#include "caps.h"
+
+/* Of the calling CPU, into a zeroed @caps. Returns why it has no usable PMU, if it has none. */
+enum pmuscope_lack pms_probe(struct pms_caps *caps);
+
+#endif
