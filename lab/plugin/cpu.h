@@ -2,6 +2,7 @@
 /* One emulated CPU. Only its own thread writes to it. */
 #pragma once
 
+#include "../leaves.h"
 #include "block.h"
 #include "settings.h"
 
@@ -32,27 +33,6 @@ enum gauge {
 	ROOM_MISSES,
 	ROOM_MISS_CYCLES,
 	GAUGES
-};
-
-/* The order is the interface of the tally leaf. */
-enum tally_item {
-	TALLY_USER_INSTRUCTIONS,
-	TALLY_KERNEL_INSTRUCTIONS,
-	TALLY_TIMER_INSTRUCTIONS,
-	TALLY_USER_CYCLES,
-	TALLY_KERNEL_CYCLES,
-	TALLY_USER_L1_MISSES,
-	TALLY_USER_L2_MISSES,
-	TALLY_USER_L3_MISSES,
-	TALLY_USER_MISPREDICTS,
-	TALLY_MSR_ACCESSES,
-	TALLY_PMIS,
-	TALLY_OVERFLOWS,
-	TALLY_PEBS_WRITTEN,
-	TALLY_PEBS_DROPPED,
-	TALLY_NMI_INSTRUCTIONS,
-	TALLY_TIMER_CYCLES,
-	TALLY_ITEMS
 };
 
 /* Why a trip took more than a cycle an instruction, in the order of the truth file. */

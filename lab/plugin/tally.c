@@ -2,18 +2,6 @@
 /* The lab's own counts, which the guest reads through CPUID leaves that no processor has. */
 #include "lab.h"
 
-enum {
-	LEAF_COMMAND = 0x4c414200,
-	LEAF_ITEM,
-	LEAF_COST
-};
-
-enum {
-	OPEN_WINDOW,
-	CLOSE_WINDOW,
-	SEND_NMI
-};
-
 static bool window_open;
 static u64 at_open[TALLY_ITEMS], at_close[TALLY_ITEMS];
 
@@ -64,15 +52,15 @@ static void snapshot(u64 *items)
 
 static void obey(struct cpu *cpu, u32 command)
 {
-	if (command == OPEN_WINDOW) {
+	if (command == LAB_OPEN_WINDOW) {
 		model_require(cpu);
 		snapshot(at_open);
 		window_open = true;
-	} else if (command == CLOSE_WINDOW && window_open) {
+	} else if (command == LAB_CLOSE_WINDOW && window_open) {
 		snapshot(at_close);
 		window_open = false;
 		truth_write("# end of window\n");
-	} else if (command == SEND_NMI) {
+	} else if (command == LAB_SEND_NMI) {
 		model_require(cpu);
 		pmi_send_foreign_nmi(cpu);
 	}
@@ -80,18 +68,18 @@ static void obey(struct cpu *cpu, u32 command)
 
 bool tally_owns_leaf(u32 leaf)
 {
-	return leaf >= LEAF_COMMAND && leaf <= LEAF_COST;
+	return leaf >= LAB_COMMAND && leaf <= LAB_COST;
 }
 
 void tally_answer(struct cpu *cpu, u32 leaf, u32 subleaf, u32 out[static 4])
 {
 	u64 value = 0;
 
-	if (leaf == LEAF_COMMAND)
+	if (leaf == LAB_COMMAND)
 		obey(cpu, subleaf);
-	else if (leaf == LEAF_ITEM && subleaf < TALLY_ITEMS)
+	else if (leaf == LAB_TALLY && subleaf < TALLY_ITEMS)
 		value = (window_open ? total(subleaf) : at_close[subleaf]) - at_open[subleaf];
-	else if (leaf == LEAF_COST && subleaf < COSTS)
+	else if (leaf == LAB_COST && subleaf < COSTS)
 		value = settings.cost[subleaf];
 	out[0] = value;
 	out[3] = value >> 32;

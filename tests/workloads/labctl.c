@@ -1,21 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Talks to the lab through its CPUID leaves, which docs/lab-model.md describes. */
-#include <cpuid.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum {
-	LEAF_COMMAND = 0x4c414200,
-	LEAF_ITEM
-};
-
-enum {
-	OPEN_WINDOW,
-	CLOSE_WINDOW,
-	SEND_NMI
-};
+#include "../../lab/leaves.h"
 
 static const char *const items[] = {
 	"user_instructions",
@@ -37,28 +27,20 @@ static const char *const items[] = {
 	NULL,
 };
 
-static unsigned long ask(unsigned int leaf, unsigned int subleaf)
-{
-	unsigned int eax, ebx, ecx, edx;
-
-	__cpuid_count(leaf, subleaf, eax, ebx, ecx, edx);
-	return (unsigned long)edx << 32 | eax;
-}
-
 static int tally(char **command)
 {
 	int status = 0;
 
-	ask(LEAF_COMMAND, OPEN_WINDOW);
+	lab_ask(LAB_COMMAND, LAB_OPEN_WINDOW);
 	if (!fork()) {
 		execvp(command[0], command);
 		perror(command[0]);
 		_exit(127);
 	}
 	wait(&status);
-	ask(LEAF_COMMAND, CLOSE_WINDOW);
+	lab_ask(LAB_COMMAND, LAB_CLOSE_WINDOW);
 	for (unsigned int i = 0; items[i]; i++)
-		fprintf(stderr, "%s %lu\n", items[i], ask(LEAF_ITEM, i));
+		fprintf(stderr, "%s %lu\n", items[i], lab_ask(LAB_TALLY, i));
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
 }
 
@@ -67,7 +49,7 @@ int main(int argc, char **argv)
 	if (argc > 2 && !strcmp(argv[1], "tally"))
 		return tally(argv + 2);
 	if (argc == 2 && !strcmp(argv[1], "nmi"))
-		return ask(LEAF_COMMAND, SEND_NMI);
+		return lab_ask(LAB_COMMAND, LAB_SEND_NMI);
 	fputs("Usage: labctl tally CMD...   run CMD and print the lab's counts to stderr\n"
 	      "       labctl nmi            send this CPU an NMI that is not the PMU's\n",
 	      stderr);

@@ -12,43 +12,26 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum {
-	LEAF_COMMAND = 0x4c414200,
-	LEAF_ITEM,
-	LEAF_BRAND = 0x80000002
-};
-enum {
-	OPEN_WINDOW,
-	CLOSE_WINDOW,
-	SEND_NMI
-};
-
-static uint64_t ask(unsigned int leaf, unsigned int subleaf)
-{
-	unsigned int eax, ebx, ecx, edx;
-
-	__cpuid_count(leaf, subleaf, eax, ebx, ecx, edx);
-	return (uint64_t)edx << 32 | eax;
-}
+#define LEAF_BRAND 0x80000002
 
 void tally_open(void)
 {
-	ask(LEAF_COMMAND, OPEN_WINDOW);
+	lab_ask(LAB_COMMAND, LAB_OPEN_WINDOW);
 }
 
 void tally_close(void)
 {
-	ask(LEAF_COMMAND, CLOSE_WINDOW);
+	lab_ask(LAB_COMMAND, LAB_CLOSE_WINDOW);
 }
 
-uint64_t tally(enum tally item)
+uint64_t tally(enum tally_item item)
 {
-	return ask(LEAF_ITEM, item);
+	return lab_ask(LAB_TALLY, item);
 }
 
 void send_foreign_nmi(void)
 {
-	ask(LEAF_COMMAND, SEND_NMI);
+	lab_ask(LAB_COMMAND, LAB_SEND_NMI);
 }
 
 void need_lab(void)

@@ -3,23 +3,16 @@
 #ifndef SUPPORT_SYSTEM_H
 #define SUPPORT_SYSTEM_H
 
+#include "../../../lab/leaves.h"
 #include "../../selftests/support/reader.h"
 #include "../../selftests/support/session.h"
 #include "../../selftests/support/work.h"
 
 #define DEBUGFS "/sys/kernel/debug/"
 
-/* Items of the lab's own count; docs/lab-model.md lists them. */
-enum tally {
-	TALLY_PMIS = 10,
-	TALLY_OVERFLOWS,
-	TALLY_PEBS_WRITTEN,
-	TALLY_PEBS_DROPPED,
-};
-
 void tally_open(void);
 void tally_close(void);
-uint64_t tally(enum tally item);
+uint64_t tally(enum tally_item item);
 void send_foreign_nmi(void);
 
 /* Pins the test, and refuses to go on outside the lab. */

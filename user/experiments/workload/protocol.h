@@ -19,8 +19,7 @@
 
 #ifndef __ASSEMBLER__
 
-#include <cpuid.h>
-#include <stdint.h>
+#include "../../../lab/leaves.h"
 
 /* The letters of FLAGS. */
 #define TIME_TALLY  't' /* read the lab's tally */
@@ -36,21 +35,6 @@ enum meter {
 	METER_LLC_MISSES,
 	NR_METERS
 };
-
-/* The lab's CPUID leaves, which docs/lab-model.md describes. */
-enum lab_leaf {
-	LAB_WINDOW = 0x4c414200,
-	LAB_TALLY,
-	LAB_COST
-};
-
-static inline uint64_t lab_ask(enum lab_leaf leaf, unsigned int subleaf)
-{
-	unsigned int eax, ebx, ecx, edx;
-
-	__cpuid_count(leaf, subleaf, eax, ebx, ecx, edx);
-	return (uint64_t)edx << 32 | eax;
-}
 
 /* A figure that was not asked for, or cannot be had, is NAN. */
 struct timing {

@@ -20,21 +20,6 @@
 /* Long enough for the sampler to finish starting, and then to stop. */
 #define SETTLE_US 20000
 
-enum {
-	OPEN_WINDOW,
-	CLOSE_WINDOW
-};
-
-enum {
-	USER_INSTRUCTIONS,
-	KERNEL_INSTRUCTIONS,
-	TIMER_INSTRUCTIONS,
-	USER_CYCLES,
-	KERNEL_CYCLES,
-	MSR_ACCESSES = 9,
-	TIMER_CYCLES = 15
-};
-
 static int open_meter(enum meter meter)
 {
 	static const uint64_t configs[NR_METERS] = {
@@ -96,20 +81,22 @@ static void run_child(struct timing *timing, char **words, const sigset_t *signa
 	timing->cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
 }
 
-static double tally(unsigned int item)
+static double tally(enum tally_item item)
 {
 	return (double)lab_ask(LAB_TALLY, item);
 }
 
 static void run_tallied(struct timing *timing, char **words, const sigset_t *signal_mask)
 {
-	lab_ask(LAB_WINDOW, OPEN_WINDOW);
+	lab_ask(LAB_COMMAND, LAB_OPEN_WINDOW);
 	run_child(timing, words, signal_mask);
-	lab_ask(LAB_WINDOW, CLOSE_WINDOW);
-	timing->lab_instructions =
-		tally(USER_INSTRUCTIONS) + tally(KERNEL_INSTRUCTIONS) - tally(TIMER_INSTRUCTIONS);
-	timing->lab_cycles = tally(USER_CYCLES) + tally(KERNEL_CYCLES) - tally(TIMER_CYCLES);
-	timing->lab_msr_accesses = tally(MSR_ACCESSES);
+	lab_ask(LAB_COMMAND, LAB_CLOSE_WINDOW);
+	timing->lab_instructions = tally(TALLY_USER_INSTRUCTIONS) +
+				   tally(TALLY_KERNEL_INSTRUCTIONS) -
+				   tally(TALLY_TIMER_INSTRUCTIONS);
+	timing->lab_cycles =
+		tally(TALLY_USER_CYCLES) + tally(TALLY_KERNEL_CYCLES) - tally(TALLY_TIMER_CYCLES);
+	timing->lab_msr_accesses = tally(TALLY_MSR_ACCESSES);
 }
 
 int work_timed(const char *path, const char *flags, char **words)

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The CPUID leaves through which a guest talks to the lab. docs/lab-model.md fixes their numbers. */
+#ifndef LAB_LEAVES_H
+#define LAB_LEAVES_H
+
+#include <cpuid.h>
+#include <stdint.h>
+
+enum lab_leaf {
+	LAB_COMMAND = 0x4c414200,
+	LAB_TALLY,
+	LAB_COST
+};
+
+enum lab_command {
+	LAB_OPEN_WINDOW,
+	LAB_CLOSE_WINDOW,
+	LAB_SEND_NMI
+};
+
+enum tally_item {
+	TALLY_USER_INSTRUCTIONS,
+	TALLY_KERNEL_INSTRUCTIONS,
+	TALLY_TIMER_INSTRUCTIONS,
+	TALLY_USER_CYCLES,
+	TALLY_KERNEL_CYCLES,
+	TALLY_USER_L1_MISSES,
+	TALLY_USER_L2_MISSES,
+	TALLY_USER_L3_MISSES,
+	TALLY_USER_MISPREDICTS,
+	TALLY_MSR_ACCESSES,
+	TALLY_PMIS,
+	TALLY_OVERFLOWS,
+	TALLY_PEBS_WRITTEN,
+	TALLY_PEBS_DROPPED,
+	TALLY_NMI_INSTRUCTIONS,
+	TALLY_TIMER_CYCLES,
+	TALLY_ITEMS
+};
+
+/* In the guest. */
+static inline uint64_t lab_ask(enum lab_leaf leaf, unsigned int subleaf)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	__cpuid_count(leaf, subleaf, eax, ebx, ecx, edx);
+	return (uint64_t)edx << 32 | eax;
+}
+
+#endif
