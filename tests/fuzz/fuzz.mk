@@ -22,7 +22,8 @@ $(B)/fuzz/core.a: $(FUZZ_OBJECTS)
 	$(AR) qcs $@ $^
 
 $(B)/fuzz/%_fuzz: tests/fuzz/%_fuzz.c $(B)/fuzz/core.a
-	$(FUZZ_COMPILE) -fsanitize=fuzzer $< $(B)/fuzz/core.a $(USER_LIBS) -o $@
+	$(FUZZ_COMPILE) -fsanitize=fuzzer -Wl,--wrap=g_intern_string $< \
+		$(B)/fuzz/core.a $(USER_LIBS) -o $@
 
 $(FUZZ_NAMES:%=fuzz-%): fuzz-%: $(B)/fuzz/%_fuzz
 	@mkdir -p $(B)/fuzz/corpus/$*
