@@ -30,7 +30,7 @@ test-debug:
 	@TEST_TIMEOUT=3600 tests/run.sh --kernel $(B)/kernels/debug --kernel rt \
 		$(or $(T),tests/selftests/*.c tests/stress/*.c)
 
-$(B)/kernels/debug/release:
+$(B)/kernels/debug/release: lab/debug-kernel.config
 	scripts/build-debug-kernel $(B)/kernels
 
 $(TEST_MODULES): kernels

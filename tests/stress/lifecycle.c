@@ -170,15 +170,18 @@ static void test_two_users(void)
 	check_aftermath("them");
 }
 
+#define CHILDREN    rounds(20, 2000)
+#define CHILD_TRIPS 500
+
 static _Noreturn void fork_and_exec(void)
 {
 	raise(SIGSTOP);
-	for (int i = rounds(20, 2000); i--;) {
+	for (int i = CHILDREN; i--;) {
 		pid_t child = fork();
 
 		if (!child) {
 			pin(i % 2 ? home_cpu : next_cpu(home_cpu));
-			spin(100);
+			spin(CHILD_TRIPS);
 			if (i % 10 == 0)
 				execl("/bin/true", "true", NULL);
 			_exit(0);
@@ -186,12 +189,16 @@ static _Noreturn void fork_and_exec(void)
 		if (i % 4 == 0)
 			wait_for(child);
 	}
+	while (wait(NULL) > 0)
+		continue;
 	_exit(0);
 }
 
 static void test_restless_target(void)
 {
 	struct request request = busy_request();
+	const int64_t longest_period = request.sets[1].counters[0].period;
+	struct pmuscope_stats stats;
 	int fd;
 
 	request.pid = fork();
@@ -201,8 +208,12 @@ static void test_restless_target(void)
 	fd = start_session(&request);
 	kill(request.pid, SIGCONT);
 	wait_for(request.pid);
-	check(read_session(fd).stats.samples > 20,
-	      "a target that forks, execs and exits is sampled");
+	stats = read_session(fd).stats;
+	/* Nobody reads the rings. Each set on each CPU ends part of the way through a period. */
+	check_range(stats.samples + stats.losses[PMUSCOPE_LOSS_RING_FULL] +
+			    stats.losses[PMUSCOPE_LOSS_LATE_PMI],
+		    CHILDREN * CHILD_TRIPS * SPIN_INSTRUCTIONS / longest_period - 4, INT64_MAX,
+		    "a target that forks, execs and exits is sampled");
 	close(fd);
 	check_aftermath("it");
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Makes each allocation of a session fail in turn. It needs the debug kernel's fault injection. */
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -21,10 +22,13 @@ static void arm(void)
 
 static void disarm(void)
 {
-	char left[16] = "";
+	char left[16] = "1";
 
-	require(pread(fail_nth, left, sizeof(left) - 1, 0) > 0, "read the countdown");
-	dprintf(fail_nth, "0");
+	/* Copies to and from user space count down too: if this one fails, 1 was left. */
+	require(pread(fail_nth, left, sizeof(left) - 1, 0) > 0 || errno == EFAULT,
+		"read the countdown");
+	while (write(fail_nth, "0", 1) < 0)
+		require(errno == EFAULT, "stop the countdown");
 	nth = strtol(left, NULL, 10);
 	reached |= !nth;
 }
