@@ -1,16 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-/* GLib abandons its table of interned strings each time that it grows. That is no leak of ours. */
-#include <sanitizer/lsan_interface.h>
+/*
+ * GLib abandons its table of interned strings each time that it grows, which LeakSanitizer would
+ * report. The fuzzers are linked with this in its place.
+ */
+#include <glib.h>
 
-const char *real_intern(const char *text) __asm__("__real_g_intern_string");
-const char *wrapped_intern(const char *text) __asm__("__wrap_g_intern_string");
+const char *intern(const char *text) __asm__("__wrap_g_intern_string");
 
-const char *wrapped_intern(const char *text)
+const char *intern(const char *text)
 {
-	const char *interned;
+	static GStringChunk *strings;
+	static GMutex lock;
 
-	__lsan_disable();
-	interned = real_intern(text);
-	__lsan_enable();
-	return interned;
+	g_mutex_lock(&lock);
+	if (!strings)
+		strings = g_string_chunk_new(4096);
+	if (text)
+		text = g_string_chunk_insert_const(strings, text);
+	g_mutex_unlock(&lock);
+	return text;
 }

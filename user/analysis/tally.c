@@ -79,7 +79,7 @@ static const char *group_of(const struct tally *tally)
 	if (grouping < GROUP_BY_PROCESS || grouping > GROUP_BY_CPU)
 		return NULL;
 	if (id == SAMPLE_NO_ID)
-		return g_intern_static_string("[unknown]");
+		return g_intern_string("[unknown]");
 	name = grouping == GROUP_BY_CPU ? "CPU" : capture_comm(tally->capture, id, sample->time);
 	g_snprintf(label, sizeof(label), "%.100s %u", name ? name : "[unknown]", id);
 	return g_intern_string(label);
