@@ -169,6 +169,9 @@ void qemu_attach(struct vcpu *vcpu, unsigned int index)
 	vcpu->scratch = g_byte_array_new();
 	vcpu->gpr = locate_register(vcpu, GDB_RAX);
 	vcpu->rip = locate_register(vcpu, GDB_RIP);
+	/* Unless CPUs count as parallel, a callback gets the index of whichever one translated it. */
+	if (major >= 10 && qemu_get_cpu(1))
+		tcg_cpu_init_cflags(vcpu->state, true);
 }
 
 /* QEMU's x86 state opens with the general registers. */

@@ -71,7 +71,8 @@ QEMU int x86_cpu_gdb_write_register(void *cpu, void *buffer, int n);
 QEMU void cpu_x86_cpuid(void *env, u32 leaf, u32 subleaf, u32 *eax, u32 *ebx, u32 *ecx, u32 *edx);
 QEMU u64 cpu_get_tsc(void *env);
 QEMU u32 cpu_cc_compute_all(void *env, int operation);
-QEMU u64 helper_read_eflags(void *env); /* 10 */
+QEMU u64 helper_read_eflags(void *env);			 /* 10 */
+QEMU void tcg_cpu_init_cflags(void *cpu, bool parallel); /* 10 */
 QEMU int cpu_breakpoint_insert(void *cpu, u64 address, int flags, void **breakpoint);
 QEMU int cpu_breakpoint_remove(void *cpu, u64 address, int flags);
 QEMU bool cpu_restore_state(void *cpu, uintptr_t host_pc);
