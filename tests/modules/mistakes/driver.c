@@ -36,15 +36,15 @@ static void serve(u64 status)
 	if (driver.flaws & NO_UNFREEZE)
 		status &= ~GLOBAL_STATUS_LBRS_FROZEN;
 	if (!(driver.flaws & NO_ACKNOWLEDGE))
-		wrmsrl(MSR_CORE_PERF_GLOBAL_OVF_CTRL, status);
+		wrmsrq(MSR_CORE_PERF_GLOBAL_OVF_CTRL, status);
 	if (!(driver.flaws & NO_INDEX_RESET))
 		driver.ds->pebs_index = driver.ds->pebs_buffer_base;
 	if (status & 1)
-		wrmsrl(MSR_ARCH_PERFMON_PERFCTR0,
+		wrmsrq(MSR_ARCH_PERFMON_PERFCTR0,
 		       driver.flaws & PERIOD_OF_ONE ? -1 : -100 * PERIOD);
-	rdmsrl(MSR_IA32_DEBUGCTLMSR, debugctl);
+	rdmsrq(MSR_IA32_DEBUGCTLMSR, debugctl);
 	if (debugctl & DEBUGCTLMSR_FREEZE_LBRS_ON_PMI && !(driver.flaws & NO_UNFREEZE))
-		wrmsrl(MSR_IA32_DEBUGCTLMSR, debugctl | DEBUGCTLMSR_LBR);
+		wrmsrq(MSR_IA32_DEBUGCTLMSR, debugctl | DEBUGCTLMSR_LBR);
 }
 
 static int handle_nmi(unsigned int type, struct pt_regs *regs)
@@ -57,10 +57,10 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 		driver.running = 0;
 	if (driver.flaws & UNMASKS_FIRST)
 		unmask();
-	wrmsrl(MSR_CORE_PERF_GLOBAL_CTRL, 0);
-	rdmsrl(MSR_CORE_PERF_GLOBAL_STATUS, status);
+	wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, 0);
+	rdmsrq(MSR_CORE_PERF_GLOBAL_STATUS, status);
 	serve(status);
-	wrmsrl(MSR_CORE_PERF_GLOBAL_CTRL, driver.flaws & ALWAYS_RESTARTS ? 1 : driver.running);
+	wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, driver.flaws & ALWAYS_RESTARTS ? 1 : driver.running);
 	if (!(driver.flaws & NO_UNMASK))
 		unmask();
 	return NMI_HANDLED;
@@ -83,15 +83,15 @@ void driver_prepare(void)
 	ds->pebs_buffer_base = ds->pebs_index = buffer;
 	ds->pebs_interrupt_threshold = buffer + 1;
 	ds->pebs_absolute_maximum = buffer + PAGE_SIZE;
-	wrmsrl(MSR_CORE_PERF_GLOBAL_CTRL, 0);
-	wrmsrl(MSR_IA32_DS_AREA, (unsigned long)ds);
+	wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, 0);
+	wrmsrq(MSR_IA32_DS_AREA, (unsigned long)ds);
 	unmask();
 }
 
 void driver_start(u64 counters)
 {
 	WRITE_ONCE(driver.running, counters);
-	wrmsrl(MSR_CORE_PERF_GLOBAL_CTRL, counters);
+	wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, counters);
 }
 
 void driver_stop(void)
@@ -105,13 +105,13 @@ void driver_clean_up(void)
 	u64 status;
 
 	driver_stop();
-	wrmsrl(MSR_ARCH_PERFMON_EVENTSEL0, 0);
-	wrmsrl(MSR_CORE_PERF_FIXED_CTR_CTRL, 0);
-	wrmsrl(MSR_IA32_PEBS_ENABLE, 0);
-	wrmsrl(MSR_IA32_DS_AREA, 0);
+	wrmsrq(MSR_ARCH_PERFMON_EVENTSEL0, 0);
+	wrmsrq(MSR_CORE_PERF_FIXED_CTR_CTRL, 0);
+	wrmsrq(MSR_IA32_PEBS_ENABLE, 0);
+	wrmsrq(MSR_IA32_DS_AREA, 0);
 	update_debugctlmsr(get_debugctlmsr() & ~FREEZING_LBR);
-	rdmsrl(MSR_CORE_PERF_GLOBAL_STATUS, status);
-	wrmsrl(MSR_CORE_PERF_GLOBAL_OVF_CTRL, status);
+	rdmsrq(MSR_CORE_PERF_GLOBAL_STATUS, status);
+	wrmsrq(MSR_CORE_PERF_GLOBAL_OVF_CTRL, status);
 }
 
 int driver_load(void)

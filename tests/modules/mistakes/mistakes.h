@@ -3,10 +3,20 @@
 #define MISTAKES_H
 
 #include <linux/percpu.h>
+#include <linux/version.h>
 #include <asm/debugreg.h>
 #include <asm/intel_ds.h>
 #include <asm/msr.h>
 #include <asm/perf_event.h>
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 16, 0)
+#include <asm/cpuid/api.h>
+#else
+#define rdmsrq	    rdmsrl
+#define wrmsrq	    wrmsrl
+#define rdmsrq_safe rdmsrl_safe
+#define wrmsrq_safe wrmsrl_safe
+#endif
 
 #define COUNT_KERNEL (ARCH_PERFMON_EVENTSEL_ENABLE | ARCH_PERFMON_EVENTSEL_OS)
 #define FREEZING_LBR (DEBUGCTLMSR_LBR | DEBUGCTLMSR_FREEZE_LBRS_ON_PMI)

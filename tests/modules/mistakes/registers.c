@@ -3,7 +3,7 @@
 #include <asm/asm.h>
 #include "mistakes.h"
 
-/* As wrmsrl(), it carries on after a fault; but it leaves the kernel's log alone. */
+/* As wrmsrq(), it carries on after a fault; but it leaves the kernel's log alone. */
 static void write_quietly(u32 msr, u64 value)
 {
 	asm volatile("1: wrmsr\n2:" _ASM_EXTABLE(1b, 2b)
@@ -37,8 +37,8 @@ BAD_WRITE(pseudo_event, MSR_ARCH_PERFMON_EVENTSEL0, COUNT_KERNEL | 0x0300)
 
 static void loads_on_counter_4(void)
 {
-	wrmsrl(MSR_ARCH_PERFMON_EVENTSEL0 + 4, COUNT_KERNEL | 0x81d0);
-	wrmsrl(MSR_ARCH_PERFMON_EVENTSEL0 + 4, 0);
+	wrmsrq(MSR_ARCH_PERFMON_EVENTSEL0 + 4, COUNT_KERNEL | 0x81d0);
+	wrmsrq(MSR_ARCH_PERFMON_EVENTSEL0 + 4, 0);
 }
 
 static void rdpmc_ninth_counter(void)
@@ -48,13 +48,13 @@ static void rdpmc_ninth_counter(void)
 
 static void blind_debugctl(void)
 {
-	wrmsrl(MSR_IA32_DEBUGCTLMSR, DEBUGCTLMSR_FREEZE_IN_SMM);
-	wrmsrl(MSR_IA32_DEBUGCTLMSR, DEBUGCTLMSR_LBR);
+	wrmsrq(MSR_IA32_DEBUGCTLMSR, DEBUGCTLMSR_FREEZE_IN_SMM);
+	wrmsrq(MSR_IA32_DEBUGCTLMSR, DEBUGCTLMSR_LBR);
 }
 
 static void plain_wrmsrl(void)
 {
-	wrmsrl(MSR_CORE_PERF_GLOBAL_CTRL, BIT(20));
+	wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, BIT(20));
 }
 
 /* No mistake: a probe gets its error and nothing more. */
@@ -62,8 +62,8 @@ static void probe(void)
 {
 	u64 value;
 
-	WARN_ON(!wrmsrl_safe(MSR_CORE_PERF_GLOBAL_CTRL, BIT(20)));
-	WARN_ON(!rdmsrl_safe(MSR_LBR_NHM_FROM + 32, &value));
+	WARN_ON(!wrmsrq_safe(MSR_CORE_PERF_GLOBAL_CTRL, BIT(20)));
+	WARN_ON(!rdmsrq_safe(MSR_LBR_NHM_FROM + 32, &value));
 }
 
 const struct mistake register_mistakes[] = { MISTAKE(unmasked_count),

@@ -13,8 +13,8 @@
 static void program_pmi(unsigned int flaws, int period)
 {
 	driver.flaws = flaws;
-	wrmsrl(MSR_ARCH_PERFMON_PERFCTR0, -period);
-	wrmsrl(MSR_ARCH_PERFMON_EVENTSEL0, COUNT_KERNEL | ARCH_PERFMON_EVENTSEL_INT | INSTRUCTIONS);
+	wrmsrq(MSR_ARCH_PERFMON_PERFCTR0, -period);
+	wrmsrq(MSR_ARCH_PERFMON_EVENTSEL0, COUNT_KERNEL | ARCH_PERFMON_EVENTSEL_INT | INSTRUCTIONS);
 }
 
 /* Long enough for two overflows. */
@@ -29,9 +29,9 @@ static void sample(unsigned int flaws)
 static void program_pebs(u64 event)
 {
 	driver.ds->pebs_event_reset[0] = before_overflow(100 * PERIOD);
-	wrmsrl(MSR_ARCH_PERFMON_PERFCTR0, -PERIOD);
-	wrmsrl(MSR_ARCH_PERFMON_EVENTSEL0, COUNT_KERNEL | event);
-	wrmsrl(MSR_IA32_PEBS_ENABLE, 1);
+	wrmsrq(MSR_ARCH_PERFMON_PERFCTR0, -PERIOD);
+	wrmsrq(MSR_ARCH_PERFMON_EVENTSEL0, COUNT_KERNEL | event);
+	wrmsrq(MSR_IA32_PEBS_ENABLE, 1);
 }
 
 static void take_records(unsigned int count)
@@ -88,7 +88,7 @@ static void restart_during_stop(void)
 	driver_start(1);
 	driver_stop();
 	send_foreign_nmi();
-	wrmsrl(MSR_ARCH_PERFMON_EVENTSEL0, 0);
+	wrmsrq(MSR_ARCH_PERFMON_EVENTSEL0, 0);
 }
 
 static void move_buffer(u64 address)
@@ -117,7 +117,7 @@ static void user_buffer(void)
 static void drop_ds_while_on(void)
 {
 	take_records(1);
-	wrmsrl(MSR_IA32_DS_AREA, 0);
+	wrmsrq(MSR_IA32_DS_AREA, 0);
 }
 
 static void large_buffer(void)
@@ -141,9 +141,9 @@ static void no_index_reset(void)
 static void format_5_slot(void)
 {
 	driver.ds->pebs_event_reset[MAX_PEBS_EVENTS] = before_overflow(PERIOD);
-	wrmsrl(MSR_CORE_PERF_FIXED_CTR0, before_overflow(PERIOD));
-	wrmsrl(MSR_CORE_PERF_FIXED_CTR_CTRL, 1);
-	wrmsrl(MSR_IA32_PEBS_ENABLE, BIT_ULL(INTEL_PMC_IDX_FIXED));
+	wrmsrq(MSR_CORE_PERF_FIXED_CTR0, before_overflow(PERIOD));
+	wrmsrq(MSR_CORE_PERF_FIXED_CTR_CTRL, 1);
+	wrmsrq(MSR_IA32_PEBS_ENABLE, BIT_ULL(INTEL_PMC_IDX_FIXED));
 	driver_start(BIT_ULL(INTEL_PMC_IDX_FIXED));
 	run_instructions(2 * PERIOD);
 }
@@ -157,7 +157,7 @@ static void pmi_as_interrupt(void)
 static void old_latency_bit(void)
 {
 	program_pebs(LOAD_LATENCY);
-	wrmsrl(MSR_IA32_PEBS_ENABLE, 1 | BIT_ULL(32));
+	wrmsrq(MSR_IA32_PEBS_ENABLE, 1 | BIT_ULL(32));
 	driver_start(1);
 }
 
