@@ -50,7 +50,7 @@ $(SELFTEST_FOLDER)/%: tests/selftests/%.c $(SELFTEST_SUPPORT) $(B)/lib/libpmusco
 		$(SELFTEST_SUPPORT) $(B)/lib/libpmuscope.a $(LIBRARY_LIBS) -o $@
 
 # A workload's code is part of the expected result, so the user's CFLAGS stay out of it.
-$(B)/tests/workloads/%: override CFLAGS := -O2 -g
+$(B)/tests/workloads/%: override CFLAGS := -O2 -g -fno-unroll-loops
 $(B)/tests/workloads/%: tests/workloads/%.c $(B)/lib/libpmuscope.a
 	@mkdir -p $(@D)
 	$(COMPILE) -Iinclude $(WORKLOAD_FLAGS) $< $(B)/lib/libpmuscope.a -Wl,--as-needed \

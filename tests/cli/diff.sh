@@ -24,7 +24,7 @@ SEED=4 capture_of prog "trip % 2 ? 6 : 14" >reshaped.txt
 
 check "a rerun is within noise" exits_with 0 "No block moved" pmuscope diff --threshold 0 a.txt again.txt
 check "a slower block, and by how much" same "slower digest 0.2 2" \
-	"$(blocks 'select(.verdict != "same") | .verdict, .symbol, .change, .distance' a.txt slower.txt)"
+	"$(blocks 'select(.verdict != "same") | .verdict, .symbol, .change, .distance + 0' a.txt slower.txt)"
 check "the other way round" same "faster same" "$(blocks .verdict slower.txt a.txt)"
 check "the same mean in another shape" same "reshaped same" "$(blocks .verdict a.txt reshaped.txt)"
 check "over the threshold" exits_with 1 "1 block is more than 15% slower" pmuscope diff --threshold 15 a.txt slower.txt
