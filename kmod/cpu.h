@@ -39,7 +39,9 @@ struct pms_cpu {
 	u64 control; /* GLOBAL_CTRL as the handler should leave it */
 	u64 firmware_counters, firmware_control, firmware_fixed_ctrl;
 	s64 budget;
-	u64 throttled_at; /* TSC, or 0 */
+	unsigned long last_ip; /* that a PMI interrupted */
+	u32 standstill;	       /* PMIs in a row there, since the last tick */
+	u64 throttled_at;      /* TSC, or 0 */
 	u64 started_at;
 	struct pmuscope_stats stats;
 	struct pms_ring ring;

@@ -6,7 +6,8 @@
 #include "pmi.h"
 #include "session.h"
 
-#define MAX_ROUNDS 100
+#define MAX_ROUNDS     100
+#define MAX_STANDSTILL 1000
 
 static void write_registers(struct pms_gpr_group *gpr, const struct pt_regs *regs)
 {
@@ -96,6 +97,16 @@ static noinline void throttle(struct pms_cpu *cpu)
 	pms_ring_lose(&cpu->ring, PMUSCOPE_LOSS_THROTTLED, 1);
 }
 
+/* If the way out of one PMI raises the next, nothing else runs. That need not last a whole budget. */
+static __always_inline bool stands_still(struct pms_cpu *cpu, const struct pt_regs *regs)
+{
+	if (!cpu->program->counts_kernel)
+		return false;
+	cpu->standstill = regs->ip == cpu->last_ip ? cpu->standstill + 1 : 0;
+	cpu->last_ip = regs->ip;
+	return cpu->standstill >= MAX_STANDSTILL;
+}
+
 /* Returns how many causes there were. The bits of PEBS counters are none: no record is due yet. */
 static __always_inline int serve(struct pms_cpu *cpu, u64 status, struct pt_regs *regs)
 {
@@ -147,7 +158,7 @@ static noinline int handle_any(struct pms_cpu *cpu, struct pt_regs *regs)
 		causes = serve(cpu, status, regs);
 	cpu->stats.pmis++;
 	cpu->budget -= PMS_PMI_COST;
-	if (unlikely(cpu->budget < 0))
+	if (unlikely(cpu->budget < 0 || stands_still(cpu, regs)))
 		throttle(cpu);
 	pms_cpu_notify_reader(cpu);
 	if (cpu->program->lone)

@@ -20,6 +20,7 @@ void pms_tick_refill(struct pms_cpu *cpu)
 		cpu->stats.throttled_tsc += rest;
 		cpu->throttled_at = 0;
 	}
+	cpu->standstill = 0;
 	cpu->budget =
 		PMS_PMI_COST * DIV_ROUND_UP(ms * cpu->session->config->max_pmi_rate, MSEC_PER_SEC);
 }

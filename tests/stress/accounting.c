@@ -146,7 +146,7 @@ static void test_storm(enum pmuscope_mode mode)
 					  (index < PMUSCOPE_FIXED(0) ? EVENT_INSTRUCTIONS : 0)
 			};
 	request.pid = 0;
-	request.max_pmi_rate = rounds(2000, 100000);
+	request.max_pmi_rate = rounds(25000, 100000);
 	outcome = run(&request, 5, false);
 	check_sum(&outcome, mode, "a storm");
 	if (cap(MIN_PRECISE_PERIOD) == 2)
