@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,6 +68,8 @@ int driver_start(const struct settings *settings)
 {
 	if (device < 0)
 		load_driver();
+	/* Most of these drivers count every process, such as the one that passes our output on. */
+	sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 });
 	return ioctl(device, LESSON_START, settings);
 }
 
