@@ -29,6 +29,13 @@ static struct pms_ring writer;
 static bool written;
 static u64 delivered, lost, last, damaged;
 
+/* The load is relaxed, so that waiting adds no ordering of its own. */
+static void wait_for_reader(void)
+{
+	while (__atomic_load_n(&tail.tail, __ATOMIC_RELAXED) != writer.head)
+		sched_yield();
+}
+
 static void *write_records(void *unused)
 {
 	unsigned int seed = 1;
@@ -38,6 +45,9 @@ static void *write_records(void *unused)
 			(struct numbered){ number, ~number, number };
 		if (rand_r(&seed) % 7 == 0)
 			pms_ring_publish(&writer);
+		/* Stretches in step: on a busy host the reader would otherwise see almost nothing. */
+		if (number % 10000 < 200)
+			wait_for_reader();
 		if (rand_r(&seed) % 5000 == 0)
 			sched_yield();
 	}
