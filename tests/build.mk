@@ -23,11 +23,11 @@ test: all test-programs
 	@tests/run.sh $(T)
 
 test-all: all test-programs
-	@tests/run.sh --all $(T)
+	@TEST_TIMEOUT=$${TEST_TIMEOUT:-3600} tests/run.sh --all $(T)
 
 test-debug:
 	$(MAKE) all test-programs KERNELS="debug rt"
-	@TEST_TIMEOUT=3600 tests/run.sh --kernel $(B)/kernels/debug --kernel rt \
+	@TEST_TIMEOUT=$${TEST_TIMEOUT:-3600} tests/run.sh --kernel $(B)/kernels/debug --kernel rt \
 		$(or $(T),tests/selftests/*.c tests/stress/*.c)
 
 $(B)/kernels/debug/release: lab/debug-kernel.config
