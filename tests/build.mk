@@ -23,7 +23,7 @@ test: all test-programs
 	@tests/run.sh $(T)
 
 test-all: all test-programs
-	@TEST_TIMEOUT=$${TEST_TIMEOUT:-3600} tests/run.sh --all $(T)
+	@tests/run.sh --all $(T)
 
 test-debug:
 	$(MAKE) all test-programs KERNELS="debug rt"

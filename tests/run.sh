@@ -3,17 +3,18 @@
 # Usage: run.sh [--all] [--kernel KERNEL]... [SOURCE]...
 #
 # Runs the tests with the given source files, or all of them; docs/testing.md explains the kinds.
-# --all adds the "lab-all:" machines and sets LONG_TESTS. --kernel replaces each machine's kernel.
+# --all adds the "lab-all:" machines, sets LONG_TESTS and gives each test an hour.
+# --kernel replaces each machine's kernel.
 set -uo pipefail
 shopt -s nullglob
 cd "$(dirname "$0")/.." || exit
 
 export PATH=$PWD/build/bin:$PATH CMOCKA_MESSAGE_OUTPUT=TAP
-TEST_TIMEOUT=${TEST_TIMEOUT:-600}
 JOBS=${JOBS:-$(nproc)}
 RESULTS=${RESULTS:-build/test-results}
 BOOT_TIMEOUT=120
 
+default_timeout=600
 machine_keys=lab
 kernels=()
 declare -A tests_on # machine options -> sources, a line each
@@ -115,12 +116,13 @@ stop_tree() {
 
 while [[ ${1:-} = --* ]]; do
 	case $1 in
-	--all) machine_keys='lab|lab-all' && export LONG_TESTS=1 ;;
+	--all) machine_keys='lab|lab-all' default_timeout=3600 && export LONG_TESTS=1 ;;
 	--kernel) kernels+=("${2:?--kernel needs a value}") && shift ;;
 	*) echo "usage: run.sh [--all] [--kernel KERNEL]... [SOURCE]..." >&2 && exit 2 ;;
 	esac
 	shift
 done
+TEST_TIMEOUT=${TEST_TIMEOUT:-$default_timeout}
 [ $# -gt 0 ] || set -- tests/{selftests/*.c,stress/*.c,guest/*.sh,lab/*.sh,cli/*.sh,unit/*_test.c}
 
 host_tests=()

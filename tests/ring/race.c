@@ -45,7 +45,7 @@ static void *write_records(void *unused)
 			(struct numbered){ number, ~number, number };
 		if (rand_r(&seed) % 7 == 0)
 			pms_ring_publish(&writer);
-		/* Stretches in step: on a busy host the reader would otherwise see almost nothing. */
+		/* Stretches in step: ThreadSanitizer forgets a write whose thread runs far ahead. */
 		if (number % 10000 < 200)
 			wait_for_reader();
 		if (rand_r(&seed) % 5000 == 0)
