@@ -54,7 +54,8 @@ static void tick(struct timer_list *timer)
 		pms_tick_refill(cpu);
 		pms_cpu_hold(cpu, PMS_HOLD_GUEST, false);
 		pms_cpu_start(cpu);
-		mod_timer(timer, jiffies + interval(cpu));
+		/* The timer wheel adds a jiffy so as never to be early; this one has just begun. */
+		mod_timer(timer, jiffies + interval(cpu) - 1);
 	}
 	local_irq_restore(flags);
 }

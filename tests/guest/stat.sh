@@ -32,9 +32,29 @@ many=instructions,r81d0,r82d0,r01d1,r02d1,r04d1,r20d1
 counts "too many events: rerun, exactly" '.stat.method == "rerun" and .stat.sets == 2 and
 	.total.counts["r20d1:u"] == 364544 and .total.counts["r81d0:u"] == 905216' \
 	--rerun --all-user -e $many -- "$MISSES"
-counts "or rotate, and scale up" '.stat.method == "rotated" and
-	(.total.running | map(.) | min < 0.8) and (.total.counts["r01d1:u"] / 1e6 - 1 | fabs) < 0.2' \
-	--all-user -e $many -- "$LOOP"
+
+# Turns go by the host's clock, and on a fast host one loop is over in a turn or two.
+twenty_loops=(sh -c "$(printf '"$0";%.0s' {1..20})" "$LOOP")
+counts "or rotate, and scale up by the cycles" '.stat.method == "rotated" and
+	(.total.running | map(.) | min < 0.8) and (.total.counts["r01d1:u"] / 20e6 - 1 | fabs) < 0.1' \
+	--all-user -e cycles,$many -- "${twenty_loops[@]}"
+counts "without cycles, the sets share the time" '.total.running | [.["r01d1:u"], .["r20d1:u"]] |
+	min > 0 and (add - 1 | fabs) < 1e-4' \
+	--all-user -e $many -- "${twenty_loops[@]}"
+
+# In jiffies, as the kernel traced it. A busy host can only make turns longer.
+shortest_turn() {
+	local trace=/sys/kernel/tracing/instances/turns
+	mkdir $trace && echo 1 >$trace/events/timer/timer_expire_entry/enable || return
+	pmuscope stat -C 0 -e $many -- sleep 0.5 >/dev/null
+	sed -n 's/.*function=tick \[pmuscope\] now=\([0-9]*\).*/\1/p' $trace/trace |
+		awk 'NR > 1 { print $1 - last } { last = $1 }' | sort -n | head -1
+	rmdir $trace
+}
+kernel=$(dirname "$(grep -lxF "$(uname -r)" "$ROOT"/build/kernels/*/release | head -1)")
+hz=$(sed -n 's/^CONFIG_HZ=//p' "$kernel/build/.config")
+check "a turn is 4 ms, rounded up to the kernel's tick" same $(((4 * hz + 999) / 1000)) "$(shortest_turn)"
+
 counts "children count, each CPU and interval has its part, and they add up" '
 	.total.instructions as $all | $all > 20000008 and $all < 22000000 and (.by_time | length) > 1 and
 	([.by_time[].instructions] | add) == $all and all(.by_cpu[]; .instructions >= 10000004)' \
@@ -48,7 +68,7 @@ counts "-p follows a running process" '.total.instructions | . >= 10000004 and .
 	-p $! -e instructions:u -- sh -c "echo >gate; while [ -e /proc/$!/exe ]; do sleep 0.1; done"
 
 counts "top-down, live" '.model == "icelake" and .total.backend_bound > 0.9 and .total.retiring > 0' \
-	--model auto --all-user -- "$MISSES"
+	--model auto --rerun --all-user -- "$MISSES"
 check "the command's status is passed on" exits_with 7 instructions pmuscope stat -- sh -c 'exit 7'
 check "a missing command" exits_with 127 "cannot run" pmuscope stat -- ./missing
 check "another CPU's model is refused" exits_with 1 "give --model icelake" pmuscope stat --model core2 -- true
