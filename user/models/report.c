@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "models/stat_run.h"
+
 static bool is_e_core(const char *design)
 {
 	return !g_strcmp0(design, "cpu_atom") || !g_strcmp0(design, "cpu_lowpower");
@@ -141,10 +143,23 @@ static int compare_summaries(const void *left, const void *right)
 	return (a->time > b->time) - (a->time < b->time);
 }
 
+static bool missed_a_turn(const struct stat_run *run, const struct sums *sums)
+{
+	if (!run || run->method != STAT_ROTATED)
+		return false;
+	for (unsigned int i = 0; i < sums->events->len; i++)
+		if (isnan(g_array_index(sums->events, struct event_sum, i).value))
+			return true;
+	return false;
+}
+
 static void add_notes(const struct model_report *report)
 {
 	const struct summary *total = report->total;
 
+	if (missed_a_turn(report->counts->stat, &total->sums))
+		counts_note(report->counts,
+			    "some events never got a turn: count for longer, or with --rerun");
 	if (total->group->mixed_designs)
 		counts_note(report->counts,
 			    "the total spans different kinds of CPU, so it has only "
