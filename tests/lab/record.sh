@@ -60,9 +60,11 @@ tasks_keep_their_branches() {
 		same 0 "$(samples "$1" comm,ip,brstacksym '^ *(thread .*in_child|child .*in_thread)')"
 }
 
-# Words that point into the kernel's image, modules, stacks or direct map, anywhere in the file.
+# Words that point into the kernel's image, modules, direct map or stacks, anywhere in the file.
+# Those of a raw record lie four bytes off.
 kernel_words() {
-	LC_ALL=C grep -aoP '[\x81-\x83\xc0]\xff{4}|[\x88\xc9]\xff\xff' "$1" | wc -l
+	{ od -An -v -tx8 "$1" && od -An -v -tx8 -j4 "$1"; } |
+		LC_ALL=C grep -oE ' ffff(ffff(8[1-3]|c0)|888[01]|c900)' | wc -l
 }
 
 data_sources() {
