@@ -13,7 +13,7 @@ NO_SAMPLES=2000000000
 WORKLOAD=(/tmp/workload mixed 1800000) # 34 million instructions
 LONG_WORKLOAD=(/tmp/workload mixed 9000000)
 LABCTL=/tmp/labctl
-SWITCHES=6000
+SWITCHES=200000 # enough to bring the noise of starting the program below one a switch
 CAPTURE=/tmp/sampling.data
 missed=0
 
@@ -200,13 +200,15 @@ prepare_guest() {
 	mkfifo /tmp/{go,over}
 }
 
-if [ $# -gt 0 ]; then
+# The parts change kernel settings and reload the module, which must never happen on the host.
+if grep -q '^model name.*pmuscope lab' /proc/cpuinfo; then
 	prepare_guest
 	for part; do
 		"$part"
 	done
 	exit $missed
 fi
+[ $# = 0 ] || { echo "sampling.sh: takes arguments only inside the lab" >&2; exit 2; }
 lab=(build/bin/pmuscope lab --kernel "${KERNEL:-6.1}" --timeout 1200)
 "${lab[@]}" -- bash scripts/bench/sampling.sh switches samples readers || missed=1
 "${lab[@]}" --smp 2 -- bash scripts/bench/sampling.sh losses || missed=1
