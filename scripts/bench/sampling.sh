@@ -193,6 +193,9 @@ losses() {
 
 # The settings are those that `pmuscope overhead` makes in the lab. Shared files cost interrupts.
 prepare_guest() {
+	# Neither these settings nor the module may ever reach the host.
+	grep -q '^model name.*pmuscope lab' /proc/cpuinfo ||
+		{ echo "sampling.sh: takes arguments only inside the lab" >&2; exit 2; }
 	echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
 	echo 2 >/proc/sys/kernel/kptr_restrict
 	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
@@ -200,15 +203,13 @@ prepare_guest() {
 	mkfifo /tmp/{go,over}
 }
 
-# The parts change kernel settings and reload the module, which must never happen on the host.
-if grep -q '^model name.*pmuscope lab' /proc/cpuinfo; then
+if [ $# -gt 0 ]; then
 	prepare_guest
 	for part; do
 		"$part"
 	done
 	exit $missed
 fi
-[ $# = 0 ] || { echo "sampling.sh: takes arguments only inside the lab" >&2; exit 2; }
 lab=(build/bin/pmuscope lab --kernel "${KERNEL:-6.1}" --timeout 1200)
 "${lab[@]}" -- bash scripts/bench/sampling.sh switches samples readers || missed=1
 "${lab[@]}" --smp 2 -- bash scripts/bench/sampling.sh losses || missed=1
