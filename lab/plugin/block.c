@@ -36,7 +36,7 @@ static void on_access(unsigned int index, u32 info, u64 address, void *data)
 		met->store_address = address;
 	}
 	if (G_UNLIKELY(insn->streams || (!insn->copies && address - met->address >= insn->size)))
-		memory_stream(cpu, cpu->block_address + insn->offset, address);
+		memory_stream(cpu, insn, address);
 }
 
 static void on_prefetch(unsigned int index, void *data)

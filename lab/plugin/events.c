@@ -18,9 +18,12 @@
 #define NEVER 0
 
 /* clang-format off */
+/* Where L2 is the last level, its requests and misses are those of loads alone. */
+#define LOADS_AT_L2 { 0x4f2e, LOADS_FROM(L2) }, { 0x412e, FROM(DRAM) }
+
 static const struct event architectural[] = {
 	{ 0x003c, CYCLES }, { 0x013c, CYCLES, CRYSTAL }, { 0x00c0, RETIRED },
-	{ 0x4f2e, LOADS_FROM(L3) }, { 0x412e, FROM(DRAM) },
+	{ 0x4f2e, OF(L3_HIT) | OF(L3_MISS) }, { 0x412e, OF(L3_MISS) },
 	{ 0x00c4, BRANCHES }, { 0x00c5, MISPREDICTS }, { 0 }
 };
 
@@ -37,7 +40,7 @@ static const struct event p6[] = {
  * it was issued, so none counts as fused.
  */
 static const struct event core2[] = {
-	{ 0x01c0, LOADS_FROM(L1) }, { 0x02c0, BIT(STORE) }, { 0x4f2e, LOADS_FROM(L2) },
+	{ 0x01c0, LOADS_FROM(L1) }, { 0x02c0, BIT(STORE) }, LOADS_AT_L2,
 	{ 0x0f40, LOADS_FROM(L1) }, { 0x0140, LOADS_FROM(L2) }, { 0x0f41, BIT(STORE) },
 	{ 0x0f42, BIT(LOCKED) }, { 0x00a0, ISSUED }, { 0x08c2, UOPS },
 	{ 0x01c2, NEVER }, { 0x02c2, NEVER }, { 0x04c2, NEVER },
@@ -136,7 +139,7 @@ static const struct event from_icelake[] = {
 	{ 0x01a4, CYCLES, PER_SLOT }, { 0x02a4, BACK_END },
 	{ 0x40a6, OF(STORE_BOUND), PER_UMASK }, { 0x80a6, OF(IDLE_WAITING) },
 	{ 0x02a2, OF(SCOREBOARD_CYCLE) }, { 0x02ec, CYCLES }, { 0x02c0, OF(NOP) },
-	{ 0x0114, OF(FP_DIVIDER_CYCLE) }, { 0x40cc, OF(PAUSE) },
+	{ 0x0114, OF(FP_DIVIDER_CYCLE) }, { 0x40cc, OF(PAUSE) }, { 0xc824, OF(PREFETCH_L2_HIT) },
 	{ 0x08a4, MISPREDICT_SLOTS }, { 0x02c1, BIT(FP_ASSIST) }, { 0 }
 };
 
@@ -182,7 +185,7 @@ static const struct event atom[] = {
 
 /* Its last level is L2. */
 static const struct event goldmont[] = {
-	{ 0x4f2e, LOADS_FROM(L2) }, { 0x009c, FRONT_END }, { 0x01ca, BACK_END },
+	LOADS_AT_L2, { 0x009c, FRONT_END }, { 0x01ca, BACK_END },
 	{ 0x02ca, RECOVERY }, { 0x80c4, ON(NEAR_TAKEN | BIT(FAR)) },
 	{ 0x01b7, FROM(DRAM), OFFCORE_0 }, { 0x02b7, FROM(DRAM), OFFCORE_1 }, { 0 }
 };

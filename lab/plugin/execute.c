@@ -95,7 +95,9 @@ static __attribute__((noinline)) void wait_for_stream(struct cpu *cpu)
 	struct memory *memory = &cpu->memory;
 	u64 cycles = memory->streamed / TICKS;
 
-	pipeline_stall(cpu, stall_of_level(memory->streamed_from), cycles);
+	pipeline_stall(cpu,
+		       memory->streamed_loads ? stall_of_level(memory->streamed_from) : STALL_STORE,
+		       cycles);
 	truth_blame(cpu, cause_of_level(memory->streamed_from), memory->streamed_by, cycles);
 	memory->streamed = 0;
 	memory->streamed_from = L1;

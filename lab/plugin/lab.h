@@ -90,6 +90,7 @@ void timeline_keep(struct cpu *cpu, bool kept);
 void timeline_span(struct cpu *cpu, enum span span, u64 from, u64 until);
 void timeline_execute(struct cpu *cpu, u64 time);
 void timeline_load(struct cpu *cpu, u64 loaded);
+void timeline_stall(struct cpu *cpu, u64 loaded, u64 cycles);
 void timeline_count(struct cpu *cpu);
 
 /* load_store.c */
@@ -111,7 +112,7 @@ void memory_switch_space(struct cpu *cpu);
 enum level memory_find(struct cpu *cpu, u64 tag);
 enum level memory_find_beyond_l1(struct cpu *cpu, u64 tag);
 void memory_fill(struct cpu *cpu, u64 address, size_t size);
-void memory_stream(struct cpu *cpu, u64 ip, u64 address);
+void memory_stream(struct cpu *cpu, const struct insn *insn, u64 address);
 bool memory_evict(struct cpu *cpu, u64 tag);
 void memory_flush_line(u64 tag);
 struct arrival memory_read(struct cpu *cpu, u64 tag, u64 now, u64 ip);

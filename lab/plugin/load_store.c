@@ -259,7 +259,8 @@ u64 load_store_prefetch(struct cpu *cpu, const struct insn *insn, u64 addressed)
 	struct arrival arrival = memory_read(cpu, line_tag(cpu, address), now, 0);
 
 	cpu->delay.translated = now > addressed ? now : 0;
-	note_delay(cpu, cause_of_level(arrival.origin), stall_of_level(arrival.origin),
-		   arrival.sent + TICKS);
+	cpu_note(cpu, PREFETCH_L2_HIT, arrival.level == L2);
+	/* Intel's events for the stalls on each level count only those of demand loads. */
+	note_delay(cpu, cause_of_level(arrival.origin), STALL_L1, arrival.sent + TICKS);
 	return arrival.sent;
 }

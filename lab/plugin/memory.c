@@ -46,11 +46,12 @@ unsigned int jittered(struct cpu *cpu, unsigned int cycles)
 
 static enum level find_beyond_l2(struct cpu *cpu, u64 tag)
 {
-	bool in_l3 = l3.tags && cache_touch(&l3, tag);
+	enum level level = l3.tags && cache_touch(&l3, tag) ? L3 : DRAM;
 
 	if (coherence_matters() && coherence_read(cpu, tag))
-		return OTHER_CORE;
-	return in_l3 ? L3 : DRAM;
+		level = OTHER_CORE;
+	cpu_note(cpu, level == DRAM ? L3_MISS : L3_HIT, 1);
+	return level;
 }
 
 enum level memory_find_beyond_l1(struct cpu *cpu, u64 tag)
@@ -72,7 +73,7 @@ void memory_fill(struct cpu *cpu, u64 address, size_t size)
 }
 
 /* An access of an instruction that makes many. A copy goes to and fro between two lines. */
-void memory_stream(struct cpu *cpu, u64 ip, u64 address)
+void memory_stream(struct cpu *cpu, const struct insn *insn, u64 address)
 {
 	struct memory *memory = &cpu->memory;
 	u64 tag = line_tag(cpu, address);
@@ -84,7 +85,8 @@ void memory_stream(struct cpu *cpu, u64 ip, u64 address)
 	memory->streamed_line[0] = tag;
 	level = memory_find(cpu, tag);
 	memory->streamed += cpu->timing.cycles_a_line[level] * TICKS;
-	memory->streamed_by = ip;
+	memory->streamed_by = cpu->block_address + insn->offset;
+	memory->streamed_loads = insn->loads;
 	memory->streamed_from = MAX(memory->streamed_from, level);
 }
 

@@ -170,6 +170,7 @@ struct memory {
 	u64 streamed, streamed_line[2];	     /* ticks not yet spent; the latest lines */
 	u64 streamed_by;
 	enum level streamed_from;
+	bool streamed_loads;
 	struct fill fills[1024];
 	struct stream streams[32];
 	struct stride strides[64];

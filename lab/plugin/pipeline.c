@@ -138,9 +138,9 @@ void pipeline_stall(struct cpu *cpu, enum signal stall, u64 cycles)
 {
 	struct pipeline *pipeline = &cpu->pipeline;
 
-	if (stall <= STALL_DRAM)
-		timeline_span(cpu, stall - STALL_L1, cpu->clock * TICKS,
-			      (cpu->clock + cycles) * TICKS);
+	if (stall != STALL_OTHER)
+		timeline_span(cpu, stall == STALL_STORE ? SPAN_STORES_FULL : stall - STALL_L1,
+			      cpu->clock * TICKS, (cpu->clock + cycles) * TICKS);
 	cpu->clock += cycles;
 	cpu->signals[stall] += cycles;
 	pipeline->memory_wait += stall == STALL_OTHER ? 0 : cycles * TICKS;
@@ -382,7 +382,7 @@ static inline void run_any(struct cpu *cpu, const struct insn *insn)
 {
 	struct pipeline *pipeline = &cpu->pipeline;
 	const struct price *price = &pipeline->prices[insn->operation];
-	u64 addressed, result, stalled;
+	u64 addressed, loaded = 0, result, stalled;
 	struct times times;
 
 	cpu->delay = (struct delay){ .stall = STALL_OTHER };
@@ -391,8 +391,7 @@ static inline void run_any(struct cpu *cpu, const struct insn *insn)
 	addressed = address_ready(cpu, insn);
 	times = (struct times){ pipeline->issue, inputs_ready(pipeline, insn) };
 	if (insn->loads) {
-		u64 loaded = load_store_load(cpu, insn, addressed);
-
+		loaded = load_store_load(cpu, insn, addressed);
 		times.inputs = later(times.inputs, loaded);
 		if (G_UNLIKELY(cpu->detailed))
 			timeline_load(cpu, loaded);
@@ -410,6 +409,8 @@ static inline void run_any(struct cpu *cpu, const struct insn *insn)
 	pipeline->ready[insn->results[0]] = pipeline->ready[insn->results[1]] = result;
 	stalled = retire(cpu, price, times.done);
 	cpu->signals[cpu->delay.stall] += stalled;
+	if (stalled && loaded && cpu->delay.stall > STALL_L1 && cpu->delay.stall <= STALL_DRAM)
+		timeline_stall(cpu, loaded, stalled);
 	pipeline->memory_wait += cpu->delay.stall == STALL_OTHER ? 0 : stalled * TICKS;
 	if (insn->stores)
 		load_store_commit(cpu, insn, addressed, result);

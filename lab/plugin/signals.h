@@ -80,8 +80,12 @@ enum signal {
 	BRANCH = LOAD + LEVELS,		    /* + its kind */
 	MISPREDICT = BRANCH + BRANCH_KINDS, /* + its kind */
 
-	/* The rest need OF() in place of BIT(), and the out-of-order core. */
-	SCOREBOARD_CYCLE = MISPREDICT + BRANCH_KINDS, /* issue waits for a serializing operation */
+	/* The rest need OF() in place of BIT(). These are lines, whatever asked for them. */
+	L3_HIT = MISPREDICT + BRANCH_KINDS,
+	L3_MISS,
+
+	/* The rest need the out-of-order core. */
+	SCOREBOARD_CYCLE, /* issue waits for a serializing operation */
 	FP_DIVIDER_CYCLE,
 	CLEAR_RESTEER_CYCLE, /* issue waits for the right path after a mispredict or a clear */
 	RESTEER_CYCLE,
@@ -90,7 +94,8 @@ enum signal {
 	CODE_L1_WAIT,
 	FILL_BUFFER_CYCLE, /* a miss waits for one; likewise */
 	FILL_BUFFER_WAIT,
-	MS_UOP, /* from the microcode sequencer */
+	PREFETCH_L2_HIT, /* by a prefetch instruction */
+	MS_UOP,		 /* from the microcode sequencer */
 	MS_CYCLE,
 	MS_SWITCH,
 
@@ -139,7 +144,7 @@ enum {
 
 typedef unsigned __int128 signal_set;
 
-_Static_assert(SCOREBOARD_CYCLE <= 64 && SIGNALS < 128, "a set of signals has a bit for each");
+_Static_assert(L3_HIT <= 64 && SIGNALS < 128, "a set of signals has a bit for each");
 
 #define OF(signal)	   ((signal_set)1 << (signal))
 #define RANGE(first, last) (2 * OF(last) - OF(first))
@@ -163,7 +168,7 @@ _Static_assert(SCOREBOARD_CYCLE <= 64 && SIGNALS < 128, "a set of signals has a 
 #define LOADING_FROM(level) RANGE(LOADING_##level, LOADING_DRAM)
 #define TIMELINE	    RANGE(PORTS_1, BLOCKED_EMPTY)
 /* Retirement's stalls can stand in for these. */
-#define MISS_CYCLES (IDLE_FROM(L1) | LOADING_FROM(L1))
+#define MISS_CYCLES (IDLE_FROM(L1) | LOADING_FROM(L1) | OF(STORE_BOUND))
 /* The in-order core has none of these. */
 #define OUT_OF_ORDER_ONLY                                                             \
 	(BITS(RESTEER, WALK_CYCLE) | BITS(BLOCKED_LOAD, SPLIT_LOAD) | BIT(STLB_HIT) | \

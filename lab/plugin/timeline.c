@@ -73,18 +73,39 @@ void timeline_execute(struct cpu *cpu, u64 time)
 		moment_at(cpu, time)->uops++;
 }
 
-/* The latest load. It is known to miss a level once that level would have answered. */
-void timeline_load(struct cpu *cpu, u64 loaded)
+/* When the latest load got so far. It is known to miss a level once that level would have answered. */
+static u64 reached(const struct cpu *cpu, u64 loaded, enum span span)
 {
 	const u32 *latency = cpu->timing.latency;
 	u64 sent = loaded - cpu->access.latency * TICKS, missed = MAX(sent, cpu->delay.translated);
-	const u64 from[] = { sent, missed, missed + latency[L2] * TICKS,
-			     missed + latency[L3] * TICKS };
+	const u64 times[] = { sent, missed, missed + latency[L2] * TICKS,
+			      missed + latency[L3] * TICKS };
+
+	return times[span];
+}
+
+void timeline_load(struct cpu *cpu, u64 loaded)
+{
+	u64 sent = reached(cpu, loaded, SPAN_L1);
 
 	timeline_execute(cpu, sent);
 	timeline_span(cpu, SPAN_SCHEDULED, cpu->pipeline.issue, sent + TICKS);
 	for (int span = SPAN_L1; span <= cpu->delay.stall - STALL_L1; span++)
-		timeline_span(cpu, span, from[span], loaded);
+		timeline_span(cpu, span, reached(cpu, loaded, span), loaded);
+}
+
+/* Retirement has just stalled for the latest load. The first of those cycles belong to nearer levels. */
+void timeline_stall(struct cpu *cpu, u64 loaded, u64 cycles)
+{
+	u64 from = cpu->clock - cpu->waited;
+
+	for (int span = SPAN_L2; !cpu->timeline.kept && span <= cpu->delay.stall - STALL_L1;
+	     span++) {
+		u64 early = CLAMP(reached(cpu, loaded, span) / TICKS, from, from + cycles) - from;
+
+		cpu->signals[IDLE_L1 + span - 1] += early;
+		cpu->signals[IDLE_L1 + span] -= early;
+	}
 }
 
 void timeline_keep(struct cpu *cpu, bool kept)
@@ -110,9 +131,9 @@ void timeline_count(struct cpu *cpu)
 		return;
 	}
 	for (int i = 0; i <= STALL_OTHER - STALL_L1; i++)
-		signals[IDLE_L1 + i] = signals[STALL_L1 + i];
+		signals[IDLE_L1 + i] += signals[STALL_L1 + i];
 	for (int i = 0; i <= STALL_DRAM - STALL_L1; i++)
-		signals[LOADING_L1 + i] = signals[STALL_L1 + i];
+		signals[LOADING_L1 + i] = signals[IDLE_L1 + i];
 	signals[STORE_BOUND] = signals[STALL_STORE];
 	signals[PORTS_1] = signals[ACTIVE];
 }

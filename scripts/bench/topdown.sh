@@ -14,7 +14,7 @@ NOT_COMPARED='ports_utilization|l2_bound'
 
 # The nodes that Intel's descriptions give each cause. A store's miss is Store_Bound whatever its level.
 NODES='{ mispredict: "branch_mispredicts", l2: "l2_bound|store_bound", l3: "l3_bound", dram: "dram_bound",
-	tlb: "l1_bound", lock: "l1_bound", store_forward: "l1_bound", split: "l1_bound|store_bound",
+	stores: "store_bound", tlb: "l1_bound", lock: "l1_bound", store_forward: "l1_bound", split: "l1_bound|store_bound",
 	sharing: "l3_bound|store_bound", divide: "divider", chain: "ports_utilization|l1_bound",
 	assist: "microcode_sequencer|machine_clears", clear: "machine_clears",
 	frontend: "fetch_latency|fetch_bandwidth", throughput: "retiring|fetch_bandwidth" }'
@@ -27,6 +27,7 @@ planted() {
 	"$pairs" | while read -r name cause _; do
 		# By the lab's truth its walks overlap, and it waits three times as long for L2.
 		[ "$name" != scattered-counters ] || cause=l2
+		[[ $name != @(scattered-stores|scratch-buffer) ]] || cause=stores
 		tree --td-level 4 -D -1 -- "$pairs" run "$name" slow 200 | jq -r --arg name "$name" --arg cause "$cause" "
 			def right: test(\"^tma_(\" + ${NODES}[\$cause] + \")\$\");"'
 			.total.topdown | INDEX(.nodes[]; .name) as $nodes |

@@ -12,6 +12,7 @@ planted="random-branch mispredict branch-misses 131072
 list-in-l2 l2 r02d1 200000
 list-in-l3 l3 r04d1 32768
 dependent-misses dram r20d1 20000
+scratch-buffer l3 cache-references 262144
 sparse-pages tlb r11d0 50000
 false-sharing sharing - -
 atomic lock r21d0 150000

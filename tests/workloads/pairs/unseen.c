@@ -300,6 +300,62 @@ LOOP(look_up_in_batches)
 	return follow_links(trips, BATCH);
 }
 
+/* Results go to their places in 64 MiB, which the first TLB covers, or to the end of a log. */
+static inline uint64_t write_results(uint32_t trips, bool in_order)
+{
+	static uint64_t latest = 1, end;
+	uint64_t state = latest, next = end;
+
+	for (; trips--; state = next_random(state))
+		slots[in_order ? next++ % SLOTS : state >> 41] = state;
+	end = next;
+	return latest = state;
+}
+
+LOOP(write_in_place)
+{
+	return write_results(trips, false);
+}
+
+LOOP(write_to_log)
+{
+	return write_results(trips, true);
+}
+
+/* Marks the head of each record in a scratch buffer of @size bytes. */
+static inline uint64_t mark_records(uint32_t trips, size_t size)
+{
+	for (size_t i = 0; i < trips; i++)
+		slots[i * LINE % size / sizeof(*slots)] = i;
+	return 0;
+}
+
+LOOP(mark_in_4_mib)
+{
+	return mark_records(trips, 4 * MIB);
+}
+
+LOOP(mark_in_16_kib)
+{
+	return mark_records(trips, 16 * KIB);
+}
+
+/* A trip is 28 bytes, so 1,000 copies fit the instruction cache but not the micro-op cache. */
+#define UNROLLED(name, copies)                                                \
+	LOOP(name)                                                            \
+	{                                                                     \
+		for (uint32_t done = 0; done < trips; done += (copies))       \
+			__asm__ volatile(".rept " #copies "\n"                \
+					 ".irp register, r8, r9, r10, r11\n"  \
+					 "add $1000, %%\\register\n"          \
+					 ".endr\n.endr" ::                    \
+						 : "r8", "r9", "r10", "r11"); \
+		return 0;                                                     \
+	}
+
+UNROLLED(add_unrolled_1000_times, 1000)
+UNROLLED(add_unrolled_20_times, 20)
+
 const struct pair unseen_pairs[] = {
 	{ "merge", "mispredict", fill_runs, merge_by_branch, merge_by_arithmetic, RUN, false },
 	{ "short-strings", "mispredict", fill_names, measure_by_bytes, measure_by_vector, NAMES,
@@ -316,5 +372,9 @@ const struct pair unseen_pairs[] = {
 	  400000, false },
 	{ "implicit-tree", "l2", fill_keys, descend_on_demand, descend_prefetched, 8000, false },
 	{ "batched-lookups", "dram", map_slots, look_up_singly, look_up_in_batches, 4000, false },
+	{ "scattered-stores", "dram", map_slots, write_in_place, write_to_log, 100000, false },
+	{ "scratch-buffer", "l3", map_slots, mark_in_4_mib, mark_in_16_kib, 256 * KIB, false },
+	{ "unrolling", "frontend", NULL, add_unrolled_1000_times, add_unrolled_20_times, 500000,
+	  false },
 	{},
 };
