@@ -27,6 +27,8 @@ query() {
 	pmuscope report --format json "$1" | jq -r "def percent: . * 100 | round; [$2] | join(\" \")"
 }
 first='.findings[0] | .cause, .instruction, (.share | percent)'
+# For an instruction whose own turn to retire is a part of its wait.
+most='.findings[0] | .cause, .instruction, .share > 0.9'
 
 { timed divides 20 && samples after_div 900 && samples the_div 100; } >divide
 check "a sample after a divide is the divide's" same "divide $(at the_div) 90" "$(query divide "$first")"
@@ -83,6 +85,67 @@ check "with them it has a level" same "dram $(at the_cmp) 100 100" \
 check "and a block that always misses has no baseline spike" same "dram true" \
 	"$(query dram '.blocks[0] | .spikes[].cause, .baseline < 20')"
 
+{ timed unrolled 800 && samples after_late_div 20000 cycles 1; } >long
+check "unrolled code is looked into" same "divide $(at the_late_div)" \
+	"$(query long '.findings[0] | .cause, .instruction')"
+
+for register in rax rbx rcx rdx rsi rdi; do samples "after_$register" 100; done >products
+{ timed multiplies 6 && cat products; } >multiplier
+check "a multiply in each cycle is the unit's limit, and no chain" same "throughput 100" \
+	"$(query multiplier '.findings[] | .cause, (.share | percent)')"
+{ timed stores 4 && for offset in 0 64 128 192; do
+	samples "after_store_$offset" 250
+	samples "after_store_$offset" 200 exe_activity.bound_on_stores:pp
+done; } >dense
+check "so is a store in each cycle, though it fills the store buffer" same "throughput 100" \
+	"$(query dense '.findings[] | .cause, (.share | percent)')"
+
+# lines LABEL EVENT...: 40,000 of each event, which is one in each trip of 25 cycles.
+lines() {
+	for event in "${@:2}"; do samples "$1" 400 "$event:pp" 100; done
+}
+far=longest_lat_cache.reference dram=longest_lat_cache.miss
+{ timed scatters 25 && samples after_far_store 1000; } >scatter
+# level_of_store EVENT...
+level_of_store() {
+	{ cat scatter && samples main 1 $dram:pp 1 && lines the_far_store "$@"; } >level
+	query level "$most"
+}
+check "stores that hit L2" same "l2 $(at the_far_store) true" "$(level_of_store l2_rqsts.rfo_hit)"
+check "stores that hit L3" same "l3 $(at the_far_store) true" "$(level_of_store l2_rqsts.rfo_miss $far)"
+check "stores to DRAM" same "dram $(at the_far_store) true" "$(level_of_store l2_rqsts.rfo_miss $far $dram)"
+check "also where L2's prefetcher was ahead of them" same "dram $(at the_far_store) true" \
+	"$(level_of_store l2_rqsts.rfo_hit $far $dram)"
+{ cat scatter && lines the_far_store l2_rqsts.rfo_miss; } >level
+check "without L3's events, their level is not guessed" same "memory $(at the_far_store) true" \
+	"$(query level "$most")"
+{ cat scatter && lines the_far_store l2_rqsts.rfo_miss $far $dram && trips "$(loop prog spills)" 100 25 &&
+	samples after_spill 1000 && samples after_spill 900 exe_activity.bound_on_stores:pp; } >spill
+check "the report says what a store waits for" exits_with 0 'filled the store buffer' \
+	pmuscope report --format json level
+check "a store that finds the buffer full waits for the misses of others" same dram \
+	"$(query spill ".findings[] | select(.instruction == \"$(at the_spill)\" and .share > 0.4).cause")"
+{ timed prefetches 25 && samples after_prefetch 1000 && lines the_prefetch $far $dram; } >prefetch
+check "a prefetch waits for the level that its lines come from" same "dram $(at the_prefetch) true" \
+	"$(query prefetch "$most")"
+
+{ mapping "$SCRATCH/prog" && trips "$(at hops) $(at hops)" 100 25 && samples hops 1000 &&
+	lines hops baclears.any; } >resteer
+check "a jump that the target buffer does not know is the front end's" same "frontend $(at hops) true" \
+	"$(query resteer "$most")"
+# in_decodes COUNT [EVENT PERIOD]: so many samples at each instruction.
+in_decodes() {
+	for ((offset = 0; offset < 60 * 7; offset += 7)); do
+		yes "prog 7/7 3.0: ${3:-1000} ${2:-cycles}: $(printf %x $((LOAD_BASE + $(at decodes) + offset)))" |
+			head -n "$1"
+	done
+}
+{ timed decodes 27 && in_decodes 27; } >cached
+check "two instructions a cycle are throughput" same throughput "$(query cached '.findings[0].cause')"
+{ cat cached && in_decodes 60 frontend_retired.any_dsb_miss:pp; } >decoded
+check "unless the decoders can give no more" same "frontend true" \
+	"$(query decoded '.findings[0] | .cause, .share > 0.9')"
+
 # fill NEWEST_BRANCH: 10 million cycles in rep stosb. Each sample's stack has that entry.
 fill() {
 	mapping "$SCRATCH/prog"
@@ -94,6 +157,13 @@ check "one string instruction that outlasts any cache is DRAM" same "dram $(at t
 	"$(query endless "$first")"
 fill "$(printf %#x $((the_fill + 4)))/$the_fill" >refilled
 check "but not many in a loop" same 0 "$(query refilled '[.findings[] | select(.cause == "dram")] | length')"
+{ cat endless && tail -n 100 refilled; } >both
+check "nor do those hide the long one" same "dram $(at the_fill) 100" "$(query both "$first")"
+{ timed fills 20 && samples the_fill 1000; } >short
+check "a short one waits for its microcode, and not for memory" same "chain $(at the_fill) true" \
+	"$(query short "$most")"
+{ timed fills 1000 && samples the_fill 1000 && lines the_fill $far $dram; } >pages
+check "and one of a page for its lines" same "dram $(at the_fill) 100" "$(query pages "$first")"
 
 # The loop takes 8 cycles, but 2 when it is entered from main.
 read -r start end < <(loop prog recurs)

@@ -48,6 +48,7 @@ static int start(void **state)
 {
 	start_plain(state);
 	event_for(ROLE_TIMING)->period = event_for(ROLE_TIMING)->pairs = 1000;
+	event_for(ROLE_TIMING)->samples = 100;
 	event_for(ROLE_TIMING_WORK)->event.total = TIMING_WORK;
 	return 0;
 }

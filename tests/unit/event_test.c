@@ -182,8 +182,8 @@ static void the_products_own_events_are_built_in(void **state)
 		assert_built_in(&cause_table[cause].stores);
 		assert_built_in(&cause_table[cause].stalls);
 	}
-	assert_built_in(&fill_buffer_hits);
-	assert_built_in(&second_tlb_hits);
+	for_each_clue(clue)
+		assert_built_in(&clue_events[clue]);
 	for (const struct model *const *model = models; *model; model++)
 		for (const struct model_event *const *list = (*model)->events; *list; list++)
 			for (const struct model_event *event = *list; event->name; event++)

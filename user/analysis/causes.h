@@ -36,6 +36,7 @@ struct finding {
 	double cycles_per_run;
 	double event_samples, events_per_run;
 	double instructions_per_cycle; /* while retirement moves; for CAUSE_THROUGHPUT */
+	const char *limit;    /* what held it up, in words, where the cause does not say; or NULL */
 	GArray *chain;	      /* struct site: its instructions, each before the one that needs it */
 	double round_cycles;  /* of a chain that a loop closes, as the LBR timed it */
 	double round_latency; /* the same, as its instructions' latencies add up */

@@ -32,8 +32,7 @@ static void judge_by_role(struct access *access, const char *role)
 		const bool store = !g_strcmp0(role, info->stores.role);
 
 		access->store |= store;
-		if (store || !g_strcmp0(role, cause == CAUSE_MEMORY ? fill_buffer_hits.role :
-								      info->event.role))
+		if (store || !g_strcmp0(role, info->event.role))
 			access->causes |= CAUSE_BIT(cause);
 	}
 }

@@ -7,6 +7,7 @@
 #include "base/each.h"
 
 #define DIVIDE_LATENCY 14
+#define STRING_LATENCY 20 /* for its microcode to start, however little it moves */
 
 /*
  * By the start of the mnemonic, less AVX's "v". They are round figures for Intel's cores since
@@ -161,9 +162,9 @@ static void find_kind(struct operation *op, const ZydisDecodedInstruction *decod
 		op->pushed = decoded->stack_width / 8;
 	if (category == ZYDIS_CATEGORY_POP || category == ZYDIS_CATEGORY_RET)
 		op->pushed = -decoded->stack_width / 8;
-	op->latency = latency_of(decoded->mnemonic);
 	op->repeats = decoded->attributes &
 		      (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE);
+	op->latency = op->repeats ? STRING_LATENCY : latency_of(decoded->mnemonic);
 	op->divides = op->latency == DIVIDE_LATENCY;
 }
 

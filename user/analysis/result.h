@@ -74,8 +74,8 @@ struct instruction {
 	const struct result_event *event;
 	uint64_t samples;
 	uint64_t period;
-	uint64_t resumed; /* samples that fell in the very run of it that the one before fell in */
-	double retire_cycles;	     /* period times retire latency, where PEBS gives that */
+	uint64_t resumed;     /* pairs of its samples that fell in one and the same run of it */
+	double retire_cycles; /* period times retire latency, where PEBS gives that */
 	struct load_source *sources; /* of memory samples; costliest first */
 	struct site_name name;
 };

@@ -179,7 +179,9 @@ static void add_instruction(struct tally *tally, const struct event_memo *memo, 
 	instruction = site_table_get(&memo->tally->instructions, &site, sizeof(*instruction));
 	instruction->event = memo->event;
 	instruction->period += period;
-	instruction->resumed += resumes(memo->tally, sample) ? sample->weight : 0;
+	memo->tally->samples_in_run =
+		resumes(memo->tally, sample) ? memo->tally->samples_in_run + 1 : 0;
+	instruction->resumed += memo->tally->samples_in_run * sample->weight;
 	instruction->retire_cycles += (double)period * sample->retire_latency;
 	tally->nr_instructions += !instruction->samples;
 	instruction->samples += sample->weight;

@@ -21,7 +21,7 @@ struct shared_tally {
 struct event_tally {
 	uint64_t samples, weight, period, pairs;
 	struct site_table instructions;
-	uint64_t latest_ip;
+	uint64_t latest_ip, samples_in_run;
 	uint32_t latest_depth, deepest; /* of the stacks */
 };
 

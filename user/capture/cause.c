@@ -110,7 +110,7 @@ const struct cause_info cause_table[] = {
 	[CAUSE_FRONTEND] = {
 		.name = "frontend", .label = "front end", .colour = "#5d8a66",
 		.cure = "Shrink the hot code or lay it out together: less inlining, PGO, BOLT.",
-		.saving = { 0.35, 0.75 }, .events = "instruction cache misses",
+		.saving = { 0.35, 0.75 }, .events = "late fetches",
 		.event = { "l1i-miss", NULL, 0.035,
 			   { "frontend_retired.l1i_miss", "frontend_retired.icache", "icache.misses",
 			     "ic_tag_hit_miss.instruction_cache_miss" } },
@@ -144,6 +144,9 @@ const struct cause_info cause_table[] = {
 		.name = "memory", .label = "memory", .colour = "#c77c5a",
 		.cure = "Make the data smaller, read it in order, or prefetch it.",
 		.saving = { 0.2, 1 }, .events = "loads of a line on its way",
+		/* They wait too, but no level of memory counts them. */
+		.event = { "fill-buffer-hit", NULL, 0.035,
+			   { "mem_load_retired.fb_hit", "mem_load_uops_retired.wcb_hit" } },
 		.cost = { 2, 40, 1500 },
 	},
 	[CAUSE_BASELINE] = {
@@ -154,18 +157,17 @@ const struct cause_info cause_table[] = {
 	},
 };
 
-const struct cause_event fill_buffer_hits = {
-	"fill-buffer-hit", NULL, 0.035,
-	.names = { "mem_load_retired.fb_hit", "mem_load_uops_retired.wcb_hit" },
-};
-const struct cause_event second_tlb_hits = {
-	"tlb-hit", NULL, 0.07, { "mem_inst_retired.stlb_hit_loads", "dtlb_load_misses.stlb_hit" },
-	.skids = true,
-};
-const struct cause_event store_hits = {
-	"l2-hit-store", NULL, 0.07, { "l2_rqsts.rfo_hit" }, .skids = true,
-};
-const struct cause_event store_misses = {
-	"l2-miss-store", NULL, 0.07, { "l2_rqsts.rfo_miss" }, .skids = true,
+const struct cause_event clue_events[] = {
+	[CLUE_TLB_HITS] = { "tlb-hit", NULL, 0.07,
+			    { "mem_inst_retired.stlb_hit_loads", "dtlb_load_misses.stlb_hit" },
+			    .skids = true },
+	[CLUE_STORE_HITS] = { "l2-hit-store", NULL, 0.07, { "l2_rqsts.rfo_hit" }, .skids = true },
+	[CLUE_STORE_MISSES] = { "l2-miss-store", NULL, 0.07, { "l2_rqsts.rfo_miss" }, .skids = true },
+	[CLUE_PREFETCH_HITS] = { "l2-hit-prefetch", NULL, 0.07, { "l2_rqsts.swpf_hit" }, .skids = true },
+	[CLUE_FAR_LINES] = { "l2-miss-line", NULL, 0.07, { "longest_lat_cache.reference" }, .skids = true },
+	[CLUE_DRAM_LINES] = { "l3-miss-line", NULL, 0.07, { "longest_lat_cache.miss" }, .skids = true },
+	[CLUE_DECODED] = { "uop-cache-miss", NULL, 0.07, .names = { "frontend_retired.any_dsb_miss" } },
+	[CLUE_RESTEERS] = { "resteer", NULL, 0.035, { "baclears.any" }, .skids = true },
+	[CLUE_STORE_STALLS] = { "store-stalls", NULL, 3, .names = { "exe_activity.bound_on_stores" } },
 };
 /* clang-format on */

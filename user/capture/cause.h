@@ -75,12 +75,23 @@ struct cause_info {
 
 extern const struct cause_info cause_table[CAUSE_UNEXPLAINED + 1];
 
-/* Loads of a line that is already on its way. They wait too, but no level of memory counts them. */
-extern const struct cause_event fill_buffer_hits;
-/* Loads that missed the first TLB, but needed no walk. */
-extern const struct cause_event second_tlb_hits;
-/* Stores that asked L2 for their line. They cost nothing until the store buffer is full. */
-extern const struct cause_event store_hits, store_misses;
+/* Events that mostly cost nothing, but tell what a wait near them is for. */
+enum clue {
+	CLUE_TLB_HITS,	 /* loads that missed the first TLB, but needed no walk */
+	CLUE_STORE_HITS, /* stores that asked L2 for their line */
+	CLUE_STORE_MISSES,
+	CLUE_PREFETCH_HITS, /* prefetch instructions that found their line in L2 */
+	CLUE_FAR_LINES, /* from beyond L2, whether a load, a store or a prefetch asked for them */
+	CLUE_DRAM_LINES,
+	CLUE_DECODED,	   /* code that missed the micro-op cache */
+	CLUE_RESTEERS,	   /* taken branches that the target buffer did not know */
+	CLUE_STORE_STALLS, /* cycles in which the store buffer was full */
+	NR_CLUES
+};
+
+#define for_each_clue(clue) for (enum clue clue = 0; (clue) < NR_CLUES; (clue)++)
+
+extern const struct cause_event clue_events[NR_CLUES];
 
 /* NULL for CAUSE_UNEXPLAINED. */
 static inline const char *cause_name(enum cause cause)

@@ -112,6 +112,7 @@ const struct builtin_event builtin_events[] = {
 	{ "l2_rqsts.rfo_hit", SPAN(SKYLAKE, REDWOOD_COVE), { 0xc224 }, "Lines that stores found in L2" },
 	{ "l2_rqsts.rfo_hit", SINCE(LION_COVE), { 0x4224 }, "Lines that stores found in L2" },
 	{ "l2_rqsts.rfo_miss", SINCE(SKYLAKE), { 0x2224 }, "Lines that stores missed in L2" },
+	{ "l2_rqsts.swpf_hit", SPAN(ICE_LAKE, REDWOOD_COVE), { 0xc824 }, "Lines that prefetch instructions found in L2" },
 	{ "mem_trans_retired.load_latency", SINCE(SANDY_BRIDGE), { 0x01cd }, "Loads, with source and latency" },
 	{ "mem_trans_retired.store_sample", SINCE(GOLDEN_COVE), { 0x02cd }, "Stores, with source and latency" },
 	{ "mem_uops_retired.all_loads", SINCE(GOLDMONT), { EVENT_ALL_LOADS }, "Loads" },
@@ -173,10 +174,14 @@ const struct builtin_event builtin_events[] = {
 	/* The front end */
 	{ "frontend_retired.dsb_miss", SPAN(SKYLAKE, GOLDEN_COVE), { 0x01c6, 0x11 }, "Instructions after a micro-op cache miss" },
 	{ "frontend_retired.dsb_miss", SINCE(REDWOOD_COVE), { 0x03c6, 0x11 }, "Instructions after a micro-op cache miss" },
+	{ "frontend_retired.any_dsb_miss", SPAN(SKYLAKE, GOLDEN_COVE), { 0x01c6, 0x1 }, "The same, whether or not the miss stalled" },
+	{ "frontend_retired.any_dsb_miss", SINCE(REDWOOD_COVE), { 0x03c6, 0x1 }, "The same, whether or not the miss stalled" },
 	{ "frontend_retired.l1i_miss", SPAN(SKYLAKE, GOLDEN_COVE), { 0x01c6, 0x12 }, "Instructions after an L1I miss" },
 	{ "frontend_retired.l1i_miss", SINCE(REDWOOD_COVE), { 0x03c6, 0x12 }, "Instructions after an L1I miss" },
 	{ "frontend_retired.icache", SINCE(CRESTMONT), { 0x20c6 }, "Instructions after an L1I miss" },
 	{ "icache.misses", SINCE(GOLDMONT), { 0x0280 }, "Instruction cache misses" },
+	{ "baclears.any", SPAN(SKYLAKE, ICE_LAKE_SERVER) | SINCE(TREMONT), { 0x01e6 }, "Branches that only the decoders found" },
+	{ "baclears.any", SINCE(GOLDEN_COVE), { 0x0160 }, "Branches that only the decoders found" },
 
 	/* Top-down levels 1 and 2. Skymont also has fixed counters for three of its events. */
 	{ "topdown-retiring", SINCE(ICE_LAKE), { EVENT_METRIC(0) }, "Slots that retired a micro-op" },

@@ -73,6 +73,67 @@ the_fill:
 	rep stosb
 	again	fills
 
+function scatters
+	add	%rsi, %rdi
+the_far_store:
+	mov	%r8, (%rdi)
+after_far_store:
+	again	scatters
+
+/* Its own store always hits L1. */
+function spills
+	.rept	30
+	lea	1(%rbp), %rax
+	.endr
+the_spill:
+	mov	%r8, 8(%rsp)
+after_spill:
+	again	spills
+
+function prefetches
+	add	%rsi, %rdi
+the_prefetch:
+	prefetcht0 (%rdi)
+after_prefetch:
+	again	prefetches
+
+function stores
+	.irp offset, 0, 64, 128, 192
+	mov	%r8, \offset(%rdi)
+after_store_\offset:
+	.endr
+	again	stores
+
+function multiplies
+	.irp register, rax, rbx, rcx, rdx, rsi, rdi
+	imul	%\register, %\register
+after_\register:
+	.endr
+	again	multiplies
+
+function hops
+	jmp	hops
+	.size	hops, . - hops
+
+/* 60 instructions of 7 bytes: 27 cycles for the decoders, and 15 from the micro-op cache. */
+function decodes
+	.rept	15
+	.irp register, r9, r10, r11, r12
+	add	$1000, %\register
+	.endr
+	.endr
+	again	decodes
+
+/* One block of 6,000 bytes. */
+function unrolled
+	.rept	1500
+	lea	1(%rbp), %rax
+	.endr
+the_late_div:
+	div	%rcx
+after_late_div:
+	again	unrolled
+
 function serialises
 	cpuid
 after_cpuid:

@@ -113,8 +113,7 @@ static uint64_t mispredicted_into(const struct stretch *stretch)
 {
 	const struct way_in *worst = NULL;
 
-	for (const struct way_in *way = stretch ? stretch->first->ways_in : NULL; way;
-	     way = way->next)
+	for_each_way(way, stretch ? stretch->first->ways_in : NULL)
 		if (way->mispredicts > (worst ? worst->mispredicts : 0))
 			worst = way;
 	return worst && worst->from->site.object == stretch->site.object ? worst->from->site.start :

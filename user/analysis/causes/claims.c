@@ -11,6 +11,8 @@
 #define COST_SAMPLES 4
 /* Of a hit in the second-level TLB, in Intel's optimization manual. */
 #define TLB_HIT_CYCLES 7
+/* The wait for a line of code may fall on any one of about so many. */
+#define LINE_INSTRUCTIONS 10
 
 /* A line that was on its way counts only if it stalled. */
 double events_at(const struct node *node)
@@ -60,9 +62,11 @@ double stalls_at(const struct node *node)
 		    fmax(stalls[CAUSE_L3].estimate, stalls[CAUSE_DRAM].estimate));
 }
 
+/* Top-down has page walks under L1_Bound, so they are not among the stalls. */
 static bool is_miss(const struct claim *claim)
 {
-	return claim->cause <= CAUSE_SHARING || claim->cause == CAUSE_MEMORY;
+	return cause_table[claim->cause].memory_level || claim->cause == CAUSE_SHARING ||
+	       claim->cause == CAUSE_MEMORY;
 }
 
 /*
@@ -90,7 +94,7 @@ static void fit_to_stalls(const struct flow *flow, struct node *node, struct cla
 /* The translation comes before the access, so overlap hides it first. */
 static void claim_for_tlb_hits(const struct flow *flow, struct node *node, struct claims *claims)
 {
-	const double cycles = node->tlb_hits * TLB_HIT_CYCLES;
+	const double cycles = node->clues[CLUE_TLB_HITS].estimate * TLB_HIT_CYCLES;
 	double exposed = 0, usual = 0;
 
 	for (enum cause level = CAUSE_L2; level <= CAUSE_DRAM; level++) {
@@ -127,17 +131,20 @@ void claim_for_events(const struct flow *flow, struct node *node, struct claims 
 	}
 	if (flow->stall_period && (may_miss(node) || node->op.stores))
 		fit_to_stalls(flow, node, claims);
-	if (node->tlb_hits)
+	if (node->clues[CLUE_TLB_HITS].estimate)
 		claim_for_tlb_hits(flow, node, claims);
+	claim(claims, node, CAUSE_MEMORY, buffer_stall_cycles(node), node->wait);
 	if (branch)
 		claim_events(flow, claims, branch, CAUSE_MISPREDICT,
 			     mispredicts_not_taken(flow, branch));
-	for (const struct way_in *way = node->ways_in; way; way = way->next)
+	for_each_way(way, node->ways_in)
 		claim_events(flow, claims, way->from, CAUSE_MISPREDICT, way->mispredicts);
 	for (const struct refill *refill = node->refills; refill; refill = refill->next) {
 		const double cycles = node->runs * refill->cycles / node->replays;
 
-		claim(claims, refill->stopper, refill->cause, cycles, LATENCY_SLACK * cycles);
+		claim(claims, refill->stopper, refill->cause, cycles,
+		      cycles * (refill->cause == CAUSE_FRONTEND ? LINE_INSTRUCTIONS :
+								  LATENCY_SLACK));
 	}
 }
 
@@ -185,7 +192,9 @@ void claim_for_itself(const struct flow *flow, struct node *node, struct claims 
 	const double runs = fmax(node->runs, flow->fewest_runs), replays = node->replays + 1;
 	/* A store that waits longer than for its data waits for room in the store buffer. */
 	const double reach = runs * (LATENCY_SLACK * latency_of(node) + !only_stores(node));
-	const double busy = node->busy / (node->trips + 1.0);
+	const bool saturated = keeps_unit_busy(node);
+	const double busy = saturated ? 1 : node->busy / (node->trips + 1.0);
+	const double chained = saturated ? 0 : node->chained;
 	const double doubt = doubt_of(node, claims, runs);
 	/* A result that takes one cycle is no sign of a chain. */
 	const bool quick = latency_of(node) <= 1 && !(node->op.stores && node->producer);
@@ -196,9 +205,8 @@ void claim_for_itself(const struct flow *flow, struct node *node, struct claims 
 		enum cause cause;
 		double cycles;
 	} parts[] = {
-		{ CAUSE_CHAIN, node->chained / replays + unsure * fmax(-lean, 0) },
-		{ CAUSE_THROUGHPUT,
-		  (node->late - node->chained) / replays + unsure * fmax(lean, 0) },
+		{ CAUSE_CHAIN, chained / replays + unsure * fmax(-lean, 0) },
+		{ CAUSE_THROUGHPUT, (node->late - chained) / replays + unsure * fmax(lean, 0) },
 		{ CAUSE_UNEXPLAINED, unsure * (1 - fabs(lean)) },
 	};
 	const double turn = (node->moved + 1.0 / CORE_WIDTH) / replays + doubt;
@@ -209,9 +217,12 @@ void claim_for_itself(const struct flow *flow, struct node *node, struct claims 
 		/* A lock's samples have claimed its cost already. */
 		const double least =
 			node->events[cause].samples ? DOUBT : cause_table[cause].cost.low;
+		/* Sampling slows the other core too, so contention costs more than its samples say. */
+		const bool contended = node->op.locked && node->events[CAUSE_SHARING].samples;
 
 		claims->reach = node->wait;
-		claim(claims, node, cause, runs * fmax(lateness(node), least), node->wait);
+		claim(claims, node, cause, runs * fmax(lateness(node), least),
+		      contended ? 0 : node->wait);
 		return;
 	}
 	for_each_of(part, parts, G_N_ELEMENTS(parts))

@@ -32,15 +32,32 @@ static double own_stalls(const struct result *result, const char *core, enum cau
 	return stalls < 0 ? 0 : stalls;
 }
 
-static double usual_cycles(const struct result *result, const char *core, enum cause cause)
+static double served_by(const struct result *result, const char *core, enum cause level)
 {
-	return fmax(events_estimate(result, core, cause_table[cause].event.role), 0) *
-	       cause_table[cause].cost.usual;
+	return fmax(events_estimate(result, core, cause_table[level].event.role), 0);
 }
 
 /*
- * The stall counters show how much of each level's latency this program leaves exposed. They count
- * a page walk with the hits in L2, and a line from another core with those in L3.
+ * Of one load that the level serves. It is known to miss a level only once that would have answered,
+ * so it has its share of the stalls on each nearer one. NAN if they were not counted.
+ */
+static double stalls_of_each(const struct result *result, const char *core, enum cause level)
+{
+	double stalls = 0, loads = 0;
+
+	for (enum cause other = CAUSE_DRAM; other >= CAUSE_L2; other--) {
+		const double own = own_stalls(result, core, other);
+
+		loads += served_by(result, core, other);
+		if (other == level || (other < level && !isnan(own)))
+			stalls += own / loads;
+	}
+	return stalls;
+}
+
+/*
+ * The stall counters show how much of each level's latency this program leaves exposed. They count a
+ * line from another core with the hits in L3. They leave out page walks, so those go by L2.
  */
 static double cost_of(const struct flow *flow, enum cause cause)
 {
@@ -48,17 +65,18 @@ static double cost_of(const struct flow *flow, enum cause cause)
 				 cause == CAUSE_SHARING ? CAUSE_L3 :
 							  cause;
 	const char *core = flow->clock ? flow->clock->event.core : NULL;
-	double usual = usual_cycles(flow->result, core, level), exposed;
+	double usual = cause_table[level].cost.usual, exposed = NAN;
 
-	if (level != CAUSE_DRAM)
-		usual += usual_cycles(flow->result, core,
-				      level == CAUSE_L2 ? CAUSE_TLB : CAUSE_SHARING);
-	exposed = cause_table[level].memory_level ? own_stalls(flow->result, core, level) / usual :
-						    NAN;
+	if (level == CAUSE_L3 && served_by(flow->result, core, level))
+		usual += cause_table[CAUSE_SHARING].cost.usual *
+			 served_by(flow->result, core, CAUSE_SHARING) /
+			 served_by(flow->result, core, level);
+	if (cause_table[level].memory_level)
+		exposed = stalls_of_each(flow->result, core, level) / usual;
 	exposed = isfinite(exposed) ? CLAMP(exposed, LEAST_EXPOSED, MOST_EXPOSED) : 1;
 	/* The walk comes before the access, so overlap hides it first. */
 	if (cause == CAUSE_TLB)
-		exposed *= fmin(exposed, 1);
+		exposed *= pow(fmin(exposed, 1), 2);
 	return cause_table[cause].cost.usual * exposed;
 }
 

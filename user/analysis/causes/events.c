@@ -6,6 +6,8 @@
 
 /* Fewer samples of time say less than the blocks of their own stacks. */
 #define MIN_CLOCK_SAMPLES 50
+/* Each turn may leave a period unfinished, so fewer samples say too little of the branches' number. */
+#define MIN_TIMING_SAMPLES 20
 
 const struct result_event *events_find_role(const struct result *result, const char *core,
 					    const char *role)
@@ -84,7 +86,8 @@ double events_runs_per_trip(const struct result *result)
 
 	for_each_item(const struct result_event, event, result->events) {
 		pairs += event->pairs;
-		if (!g_strcmp0(event->event.role, ROLE_TIMING))
+		if (!g_strcmp0(event->event.role, ROLE_TIMING) &&
+		    event->samples >= MIN_TIMING_SAMPLES)
 			taken += event->period * taken_share(result, event->event.core);
 	}
 	return taken && pairs ? taken / pairs : NAN;

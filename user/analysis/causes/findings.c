@@ -85,6 +85,22 @@ static void estimate_saving(const struct flow *flow, struct finding *finding, do
 	finding->likely_saving = (finding->share * (low + info->saving.high) + held_up) / 2;
 }
 
+static const char *limit_at(const struct node *node, enum cause cause)
+{
+	const bool misses = cause_table[cause].memory_level || cause == CAUSE_MEMORY;
+
+	if (misses && node->op.prefetches)
+		return "earlier misses have taken all fill buffers";
+	if (misses && only_stores(node) && buffer_stall_cycles(node))
+		return "earlier stores that missed have filled the store buffer";
+	if (cause == CAUSE_FRONTEND &&
+	    2 * node->events[cause].estimate < node->clues[CLUE_DECODED].estimate)
+		return "the code misses the micro-op cache";
+	if (cause == CAUSE_THROUGHPUT && keeps_unit_busy(node))
+		return "instructions like it keep their unit busy";
+	return NULL;
+}
+
 static void finish(struct flow *flow, struct finding *finding)
 {
 	const enum cause cause = finding->cause;
@@ -116,6 +132,8 @@ static void finish(struct flow *flow, struct finding *finding)
 	finding->cycles_per_run = head->cycles[cause] / runs;
 	finding->events_per_run = events ? events / runs : NAN;
 	finding->instructions_per_cycle = cause == CAUSE_THROUGHPUT ? moving / finding->share : NAN;
+	if (finding->scope != SCOPE_SPREAD || cause == CAUSE_FRONTEND)
+		finding->limit = limit_at(head, cause);
 	if (finding->scope == SCOPE_CHAIN)
 		chain_describe(flow, head, finding);
 	estimate_saving(flow, finding, held_up);

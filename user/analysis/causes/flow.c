@@ -11,8 +11,10 @@
 /* Limits on what is examined: instructions of the costliest blocks, and addresses of each event. */
 #define MAX_INSTRUCTIONS 100000
 #define MAX_ADDRESSES	 32768
-/* A longer block comes from a damaged stack. */
-#define MAX_BLOCK_BYTES 4096
+#define MAX_BLOCK_BYTES	 65536
+/* A longer block is unrolled code, or comes from a damaged stack. Interrupts cut it into many more. */
+#define USUAL_BLOCK_BYTES  4096
+#define MAX_ALL_LONG_BYTES (64 * MAX_BLOCK_BYTES)
 /* x86 code that is decoded from the wrong byte falls into step within a few instructions. */
 #define RUN_UP_BYTES 112
 #define KEPT_BYTES   64
@@ -34,13 +36,32 @@ struct node *flow_node(struct flow *flow, const struct site *site, uint64_t offs
 	return node;
 }
 
+/* Whether the code can run from the block's start to its end with no branch taken. */
+static bool is_straight(struct flow *flow, const struct site *site)
+{
+	uint64_t at = site->start;
+
+	while (at < site->end) {
+		const struct operation op = decode(flow, site, at);
+
+		if (!op.length || op.branch > BRANCH_CONDITIONAL ||
+		    flow->long_bytes > MAX_ALL_LONG_BYTES)
+			return false;
+		at += op.length;
+		flow->long_bytes += op.length;
+	}
+	return at == site->end;
+}
+
 static void add_block(struct flow *flow, struct block *block, struct counted_block *counted)
 {
 	const struct site *site = block ? &block->site : &counted->site;
+	const uint64_t bytes = site->end - site->start;
 	struct stretch *stretch;
 	struct node *node;
 
-	if (flow->node_table.count >= MAX_INSTRUCTIONS || site->end - site->start > MAX_BLOCK_BYTES)
+	if (flow->node_table.count >= MAX_INSTRUCTIONS || bytes > MAX_BLOCK_BYTES ||
+	    (bytes > USUAL_BLOCK_BYTES && !is_straight(flow, site)))
 		return;
 	stretch = revisit_watch(&flow->stretch_table, flow->result, site, sizeof(*stretch));
 	stretch->block = block;

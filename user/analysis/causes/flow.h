@@ -17,11 +17,14 @@
 /* Round figures for any recent core. Where a capture can measure something, it is measured. */
 #define CORE_WIDTH   4 /* instructions a cycle */
 #define RETIRE_WIDTH 8
+#define LINE_BYTES   64
 #define LOAD_LATENCY 5 /* from L1, or from a store before it */
 /* Retirement was moving if no instruction held it up for more than this, in cycles a run. */
 #define MOVING_CYCLES 1.25
 /* Overlap leaves at least this part of a miss's usual cost. */
 #define LEAST_EXPOSED 0.03
+/* An event that is not precise is counted within so many instructions of where it is sampled. */
+#define SKID_INSTRUCTIONS 24
 
 /* A taken branch that lands on an instruction. */
 struct way_in {
@@ -74,10 +77,8 @@ struct node {
 	double wait, samples;
 
 	/* placing.c */
-	struct sampled events[NR_CAUSES], stalls[CAUSE_DRAM + 1];
+	struct sampled events[NR_CAUSES], stalls[CAUSE_DRAM + 1], clues[NR_CLUES];
 	float retire_cycles[NR_CAUSES]; /* that timed PEBS gave for those events */
-	float store_hits, store_misses; /* in L2 */
-	float tlb_hits;			/* in the second level */
 
 	/* rules.c: the waits by cause. A mispredict's are with the branch. */
 	float cycles[CAUSE_UNEXPLAINED + 1];
@@ -128,6 +129,8 @@ struct flow {
 	unsigned int sampled;	  /* CAUSE_BITs of those whose events were recorded */
 	unsigned int stalls;	  /* and of those whose stalls were sampled */
 	unsigned int sourced;	  /* and of those that IBS's data sources stand in for */
+	bool has_clue[NR_CLUES];
+	size_t long_bytes; /* of code that was decoded to check long blocks */
 };
 
 #define for_each_node(node, stretch)               \
@@ -167,6 +170,8 @@ unsigned int events_log_tag(const struct result *result, const char *core, enum 
 
 /* placing.c */
 bool can_suffer(const struct node *node, enum cause cause);
+/* The runs in which it is the first of a line or of a block. */
+double fetches_at(const struct node *node);
 /* The instruction-cache misses to expect there, sampled or not. */
 double late_lines(const struct flow *flow, const struct node *node);
 /* Events that are not @exact are placed by the waits, so they come after those. */
@@ -206,7 +211,16 @@ double events_at(const struct node *node);
 double event_cycles(const struct flow *flow, struct node *node);
 double own_cycles(const struct node *node);
 
+/* buffers.c */
+/* The runs in which the instruction waits for room in a buffer, and the cycles that it should wait. */
+double buffer_stalled_runs(const struct node *node);
+double buffer_stall_cycles(const struct node *node);
+/* Gives a level to the waits of stores, prefetches and string instructions. */
+void buffers_find_levels(struct flow *flow);
+
 /* rules.c */
+/* Whether the instructions nearby leave its kind of unit hardly a cycle free. */
+bool keeps_unit_busy(const struct node *node);
 void waits_explain(struct flow *flow);
 
 /* findings.c */
@@ -243,11 +257,25 @@ static inline struct node *node_before(const struct node *node, int instructions
 	return (struct node *)node;
 }
 
+#define for_each_nearby(other, centre)                                               \
+	for (int left_ = 2 * SKID_INSTRUCTIONS; left_; left_ = 0)                    \
+		for (struct node * (other) = node_before(centre, SKID_INSTRUCTIONS); \
+		     (other) && left_--; (other) = (other)->next)
+
+static inline bool opens_line(const struct node *node)
+{
+	return !node->previous ||
+	       node->site.start / LINE_BYTES != node->previous->site.start / LINE_BYTES;
+}
+
 /* Those that go on to the next instruction. */
 static inline double fallen_runs(const struct node *node)
 {
 	return fmax(node->runs - node->taken, 0);
 }
+
+#define for_each_way(way, first) \
+	for (const struct way_in *(way) = (first); (way); (way) = (way)->next)
 
 /* Loads that got their line from that level or a slower one. */
 static inline double misses_from(const struct node *node, enum cause level)

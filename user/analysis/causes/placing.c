@@ -4,11 +4,8 @@
 
 #include "capture/roles.h"
 
-#define LINE_BYTES 64
 /* With fewer samples of a cause, IBS says less than a counter whose samples skid. */
 #define MIN_SOURCE_SAMPLES 30
-/* An event that is not precise is counted within so many instructions of where it is sampled. */
-#define SKID_INSTRUCTIONS 24
 
 /* By its role, or in a capture of perf's by its name: "mem_load_retired.l3_miss:pp". */
 static bool is_event(const struct result_event *event, const struct cause_event *wanted)
@@ -34,11 +31,19 @@ bool can_suffer(const struct node *node, enum cause cause)
 	if (cause == CAUSE_MISPREDICT)
 		return node->op.branch;
 	if (cause == CAUSE_FRONTEND)
-		return node->ways_in || !node->previous ||
-		       node->site.start / LINE_BYTES != node->previous->site.start / LINE_BYTES ||
+		return node->ways_in || opens_line(node) ||
 		       node->site.start % LINE_BYTES + node->op.length > LINE_BYTES;
 	return cause == CAUSE_CLEAR ||
 	       (node->op.loads && (cause == CAUSE_STORE_FORWARD || may_miss(node)));
+}
+
+double fetches_at(const struct node *node)
+{
+	double runs = 0;
+
+	for_each_way(way, node->ways_in)
+		runs += way->runs;
+	return opens_line(node) ? node->runs : runs;
 }
 
 double late_lines(const struct flow *flow, const struct node *node)
@@ -47,64 +52,63 @@ double late_lines(const struct flow *flow, const struct node *node)
 		       can_suffer(node, CAUSE_FRONTEND) * flow->unseen[CAUSE_FRONTEND];
 }
 
-/* What the misses of the instruction before a sample should cost in @runs of its runs. */
-static double stall_weight(struct node *before, double runs)
+/* What the stalls of an instruction should cost in @runs of its runs. */
+static double stall_weight(const struct node *node, double runs, bool of_stores)
 {
-	const struct node *load = first_of_pair(before);
 	double cycles = 0;
 
-	if (!may_miss(load) || runs <= 0)
+	if (of_stores)
+		return runs * node->op.stores;
+	if (!may_miss(node) || runs <= 0)
 		return 0;
 	for (enum cause cause = CAUSE_L2; cause <= CAUSE_SHARING; cause++)
-		cycles += load->events[cause].estimate * cause_table[cause].cost.usual;
-	return runs * (cycles / fmax(load->runs, runs) + LEAST_EXPOSED);
+		cycles += node->events[cause].estimate * cause_table[cause].cost.usual;
+	return runs * (cycles / fmax(node->runs, runs) + LEAST_EXPOSED);
 }
 
-/* Samples of stall cycles land after the load, as those of all cycles do. */
+/* CAUSE_MEMORY stands for the store buffer. */
+static struct sampled *stalls_on(struct node *node, enum cause level)
+{
+	return level == CAUSE_MEMORY ? &node->clues[CLUE_STORE_STALLS] : &node->stalls[level];
+}
+
+/* Samples of stall cycles land after the instruction, as those of all cycles do. */
 static void place_stalls(struct node *node, enum cause level, const struct sampled *sampled)
 {
-	struct node *before = !node->op.repeats && node->previous && node->previous->op.length ?
-				      node->previous :
-				      NULL;
-	const double fallen = before ? stall_weight(before, fallen_runs(before)) : 0;
-	const struct way_in *ways = node->op.repeats ? NULL : node->ways_in;
-	double all = fallen;
+	struct node *before = node->previous && node->previous->op.length ? node->previous : NULL;
+	const struct way_in fall = { node->ways_in, before, before ? fallen_runs(before) : 0, 0 };
+	const struct way_in *ways = before ? &fall : node->ways_in;
+	const bool of_stores = level == CAUSE_MEMORY;
+	double all = 0;
 
-	for (const struct way_in *way = ways; way; way = way->next)
-		all += stall_weight(way->from, way->runs);
-	add_part(&(before ? first_of_pair(before) : node)->stalls[level], sampled,
-		 all ? fallen / all : 1);
-	for (const struct way_in *way = ways; all && way; way = way->next)
-		add_part(&first_of_pair(way->from)->stalls[level], sampled,
-			 stall_weight(way->from, way->runs) / all);
+	if (node->op.repeats)
+		return add_part(stalls_on(node, level), sampled, 1);
+	for_each_way(way, ways)
+		all += stall_weight(first_of_pair(way->from), way->runs, of_stores);
+	if (!all)
+		return add_part(stalls_on(before ? first_of_pair(before) : node, level), sampled,
+				1);
+	for_each_way(way, ways)
+		add_part(stalls_on(first_of_pair(way->from), level), sampled,
+			 stall_weight(first_of_pair(way->from), way->runs, of_stores) / all);
 }
 
-static bool is_of_stores(const struct cause_event *kind)
+static bool can_explain(const struct node *node, enum cause cause, bool of_stores)
 {
-	return kind == &store_hits || kind == &store_misses;
+	return node->wait &&
+	       (of_stores ? only_stores(node) && !node->op.repeats : can_suffer(node, cause));
 }
-
-static bool can_explain(const struct cause_event *kind, enum cause cause, const struct node *node)
-{
-	return node->wait && (is_of_stores(kind) ? only_stores(node) && !node->op.repeats :
-						   can_suffer(node, cause));
-}
-
-#define for_each_nearby(other, node)                                               \
-	for (int left_ = 2 * SKID_INSTRUCTIONS; left_; left_ = 0)                  \
-		for (struct node * (other) = node_before(node, SKID_INSTRUCTIONS); \
-		     (other) && left_--; (other) = (other)->next)
 
 /* The longest wait nearby that the event can explain. PEBS is believed where it may be right. */
-static struct node *undo_skid(struct node *node, const struct result_event *event,
-			      const struct cause_event *kind, enum cause cause)
+static struct node *undo_skid(struct node *node, const struct result_event *event, enum cause cause,
+			      bool of_stores)
 {
 	struct node *best = NULL;
 
-	if (event_is_precise(event) && can_explain(kind, cause, node))
+	if (event_is_precise(event) && can_explain(node, cause, of_stores))
 		return node;
 	for_each_nearby(other, node)
-		if (can_explain(kind, cause, other) && (!best || other->wait > best->wait))
+		if (can_explain(other, cause, of_stores) && (!best || other->wait > best->wait))
 			best = other;
 	return best ?: node;
 }
@@ -128,7 +132,7 @@ static bool spread_mispredicts(const struct flow *flow, struct node *node,
 
 	for_each_nearby(other, node) {
 		all += room_for_mispredicts(flow, other);
-		for (const struct way_in *way = other->ways_in; way; way = way->next)
+		for_each_way(way, other->ways_in)
 			all += way->mispredicts;
 	}
 	if (!all)
@@ -137,53 +141,101 @@ static bool spread_mispredicts(const struct flow *flow, struct node *node,
 		if (other->previous)
 			add_part(&other->previous->events[CAUSE_MISPREDICT], sampled,
 				 room_for_mispredicts(flow, other) / all);
-		for (const struct way_in *way = other->ways_in; way; way = way->next)
+		for_each_way(way, other->ways_in)
 			add_part(&way->from->events[CAUSE_MISPREDICT], sampled,
 				 way->mispredicts / all);
 	}
 	return true;
 }
 
-/* These are not counted at retirement. Of the loads nearby, those that miss L1 have most of them. */
+/* Of the loads nearby, those that miss L1 have most of the hits in the second-level TLB. */
 static double room_for_tlb_hits(const struct node *node)
 {
 	return can_suffer(node, CAUSE_TLB) *
 	       (misses_from(node, CAUSE_L2) + LEAST_EXPOSED * fmin(node->runs, node->wait));
 }
 
-static void spread_tlb_hits(struct node *node, double hits)
+/* The wait is at the branch's target. */
+static double room_for_resteers(const struct node *node)
+{
+	double runs = 0;
+
+	for_each_way(way, node->ways_in)
+		runs += way->runs - way->mispredicts;
+	return fmin(runs,
+		    node->wait / cause_table[CAUSE_FRONTEND].cost.usual + LEAST_EXPOSED * runs);
+}
+
+/* For an event that is not counted at retirement, or that neighbours have alike. */
+static void spread(struct node *node, enum clue clue, const struct sampled *sampled,
+		   double room_at(const struct node *))
 {
 	double all = 0;
 
 	for_each_nearby(other, node)
-		all += room_for_tlb_hits(other);
+		all += room_at(other);
 	for_each_nearby(other, node)
-		other->tlb_hits += all ? hits * room_for_tlb_hits(other) / all : 0;
+		add_part(clue == CLUE_RESTEERS ? &other->events[CAUSE_FRONTEND] :
+						 &other->clues[clue],
+			 sampled, all ? room_at(other) / all : 0);
+}
+
+static struct sampled sampled_of(const struct flow *flow, const struct instruction *instruction)
+{
+	return (struct sampled){ instruction->samples,
+				 instruction->period *
+					 event_scale(flow->result, instruction->event) };
+}
+
+static void place_clue(struct flow *flow, const struct instruction *instruction, enum clue clue)
+{
+	const struct sampled sampled = sampled_of(flow, instruction);
+	struct node *node = flow_node(flow, &instruction->site, instruction->site.start);
+
+	/* Intel does not say whether a line's later instructions count as decoded too. */
+	if (!node || (clue == CLUE_DECODED && !can_suffer(node, CAUSE_FRONTEND)))
+		return;
+	if (clue == CLUE_STORE_STALLS)
+		return place_stalls(node, CAUSE_MEMORY, &sampled);
+	if (clue == CLUE_TLB_HITS)
+		return spread(node, clue, &sampled, room_for_tlb_hits);
+	if (clue == CLUE_RESTEERS)
+		return spread(node, clue, &sampled, room_for_resteers);
+	if (clue == CLUE_DECODED)
+		return spread(node, clue, &sampled, fetches_at);
+	if (clue == CLUE_STORE_HITS || clue == CLUE_STORE_MISSES)
+		node = undo_skid(node, instruction->event, CAUSE_MEMORY, true);
+	add_part(&node->clues[clue], &sampled, 1);
+}
+
+static void place_clues(struct flow *flow, enum clue clue)
+{
+	for_each_item(const struct result_event, event, flow->result->events) {
+		if (!is_event(event, &clue_events[clue]))
+			continue;
+		flow->has_clue[clue] = true;
+		for_each_item(const struct instruction, instruction, flow->result->instructions)
+			if (instruction->event == event)
+				place_clue(flow, instruction, clue);
+	}
 }
 
 static void place_sample(struct flow *flow, const struct instruction *instruction,
 			 const struct cause_event *kind, enum cause cause, bool exact)
 {
-	const double scale = event_scale(flow->result, instruction->event);
-	const struct sampled sampled = { instruction->samples, instruction->period * scale };
+	const struct sampled sampled = sampled_of(flow, instruction);
 	struct node *node = flow_node(flow, &instruction->site, instruction->site.start);
 
 	if (!node)
 		return;
 	if (kind == &cause_table[cause].stalls)
 		return place_stalls(node, cause, &sampled);
-	if (kind == &second_tlb_hits)
-		return spread_tlb_hits(node, sampled.estimate);
 	if (!exact && cause == CAUSE_MISPREDICT && spread_mispredicts(flow, node, &sampled))
 		return;
-	node = exact ? node : undo_skid(node, instruction->event, kind, cause);
-	if (is_of_stores(kind)) {
-		*(kind == &store_hits ? &node->store_hits : &node->store_misses) +=
-			instruction->period * scale;
-		return;
-	}
+	node = exact ? node : undo_skid(node, instruction->event, cause, false);
 	add_part(&node->events[cause], &sampled, 1);
-	node->retire_cycles[cause] += exact * instruction->retire_cycles * scale;
+	node->retire_cycles[cause] +=
+		exact * instruction->retire_cycles * event_scale(flow->result, instruction->event);
 }
 
 static double mean_period(const struct result_event *event)
@@ -284,10 +336,9 @@ void events_place(struct flow *flow, bool exact)
 	}
 	for_each_cause(cause)
 		place_kind(flow, &cause_table[cause].stalls, cause, exact);
-	place_kind(flow, &fill_buffer_hits, CAUSE_MEMORY, exact);
-	place_kind(flow, &second_tlb_hits, CAUSE_MEMORY, exact);
-	place_kind(flow, &store_hits, CAUSE_MEMORY, exact);
-	place_kind(flow, &store_misses, CAUSE_MEMORY, exact);
+	for_each_clue(clue)
+		if (!exact)
+			place_clues(flow, clue);
 	for_each_item(struct node, node, flow->nodes) {
 		/* On Intel, a line that another core had modified counts as a hit in L3 too. */
 		if (exact && !flow->sourced)

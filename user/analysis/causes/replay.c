@@ -8,7 +8,8 @@
 
 /* A trace starts with an empty pipeline, which exposes latencies that the core had hidden. */
 #define WARM_UP_INSTRUCTIONS 16
-#define WINDOW		     256 /* instructions in flight */
+#define WINDOW		     256  /* instructions in flight */
+#define QUEUED_INSTRUCTIONS  64.0 /* between the decoders and issue */
 /* After issue has stopped, latencies show for so long: about two loads in a row. */
 #define REFILL_CYCLES (2 * LOAD_LATENCY)
 /* Near its full width the core has no time to gain, so a latency that shows is not the limit. */
@@ -45,6 +46,8 @@ struct core {
 	struct node *stopper; /* the latest instruction that stopped issue */
 	enum cause stopped_by;
 	double restarted;
+	double decoded;	       /* when the decoders have delivered the latest instruction */
+	struct node *decoding; /* the first instruction of their line, or NULL */
 	struct value registers[NR_REGISTERS];
 	struct store stores[NR_PIECES];
 };
@@ -69,8 +72,8 @@ static uint64_t scramble(uint64_t number)
 static void begin_trace(struct core *core)
 {
 	core->trace++;
-	core->stopper = NULL;
-	core->instructions = core->issued = core->retired = core->fence = 0;
+	core->stopper = core->decoding = NULL;
+	core->instructions = core->decoded = core->issued = core->retired = core->fence = 0;
 	for (int i = 0; i < NR_REGISTERS; i++)
 		core->registers[i] =
 			(struct value){ .number = i == NO_REGISTER ? 0 :
@@ -202,8 +205,7 @@ static void count_stalls(struct node *node)
 {
 	double stalls = node->op.divides || node->op.locked ? node->runs : events_at(node);
 
-	if (node->wait > MOVING_CYCLES * node->runs)
-		stalls += node->store_hits + node->store_misses;
+	stalls += buffer_stalled_runs(node);
 	node->stalled_runs = fmin(fmin(stalls, node->runs), node->wait);
 }
 
@@ -215,7 +217,7 @@ static void stop_behind(struct core *core, struct node *node, double ready)
 	for_each_of(cause, causes, G_N_ELEMENTS(causes) - !only_stores(node))
 		if (2 * node->events[*cause].estimate > node->stalled_runs)
 			return stop_issue(core, node, *cause, ready - 1);
-	if (2 * (node->store_hits + node->store_misses) > node->stalled_runs)
+	if (only_stores(node) && 2 * buffer_stalled_runs(node) > node->stalled_runs)
 		stop_issue(core, node, CAUSE_MEMORY, ready - 1);
 }
 
@@ -224,6 +226,26 @@ static void fetch(const struct flow *flow, struct core *core, struct node *node)
 	if (flow->sampled & CAUSE_BIT(CAUSE_FRONTEND) && flow->timed &&
 	    happens(core, late_lines(flow, node), node->runs))
 		stop_issue(core, node, CAUSE_FRONTEND, core->issued + flow->costs[CAUSE_FRONTEND]);
+}
+
+/* Code that misses the micro-op cache comes at the decoders' pace, and a taken branch costs them a cycle. */
+static void decode(struct core *core, struct node *node, bool entered)
+{
+	/* They take 16 bytes in a cycle, and 32 from Golden Cove on. */
+	const double cycles = node->op.length / (core->width < 6 ? 16.0 : 32.0);
+
+	core->decoded =
+		later(core->decoded + entered, core->issued - QUEUED_INSTRUCTIONS / core->width);
+	if (entered || opens_line(node))
+		core->decoding =
+			happens(core, node->clues[CLUE_DECODED].estimate, fetches_at(node)) ? node :
+											      NULL;
+	core->decoded = core->decoding ? core->decoded + cycles : MIN(core->decoded, core->issued);
+	if (core->decoded <= core->issued)
+		return;
+	stop_issue(core, core->decoding, CAUSE_FRONTEND, core->decoded);
+	if (core->instructions >= WARM_UP_INSTRUCTIONS)
+		add_refill(core, node, cycles + entered);
 }
 
 static void execute(struct core *core, struct node *node, bool entered)
@@ -318,7 +340,7 @@ static void settle_trip(const struct flow *flow, struct core *core, const struct
 	for_each_node(node, step->stretch) {
 		const double late = shown * node->late_in_trip;
 		/* Half its own wait is missing from the pace. The samples show how long that can be. */
-		const double own = flow->clock ? MIN(late / 2, node->wait / node->runs) : late / 2;
+		const double own = (flow->clock ? MIN(late, node->wait / node->runs) : late) / 2;
 
 		node->late += late;
 		node->chained += own > spare ? late : 0;
@@ -341,6 +363,9 @@ static void replay_trip(const struct flow *flow, struct core *core, const struct
 		if (!node->op.length)
 			break;
 		fetch(flow, core, node);
+		/* Where the core is busy, the decoders keep up. */
+		if (flow->has_clue[CLUE_DECODED] && pace * BUSY_PART * core->width > 1)
+			decode(core, node, node == step->stretch->first);
 		execute(core, node, node == step->stretch->first);
 		if (node->op.branch && node != step->stretch->last &&
 		    flow->sampled & CAUSE_BIT(CAUSE_MISPREDICT) &&

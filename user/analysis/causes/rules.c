@@ -7,8 +7,6 @@
 #define NEAR_INSTRUCTIONS 4 /* on each side */
 /* An instruction that held up the replay for so long in each run waits for its inputs. */
 #define LATE_CYCLES 0.5
-/* Stores overlap their misses, so one beyond L2 costs only about so many hits in it. */
-#define FAR_STORE_COST 2
 /* Of a cause that has little of its instruction's wait, this part is in doubt. */
 #define CONTESTED 0.15
 
@@ -23,6 +21,25 @@ static double instructions_per_cycle(const struct node *node)
 		cycles += fmin(other->wait, other->runs);
 	}
 	return runs ? fmin(runs / cycles, RETIRE_WIDTH) : 0;
+}
+
+/*
+ * Operations of one latency mostly share their units. Those of three cycles, such as integer multiplies,
+ * have one, and longer ones have two. L1 takes one store in a cycle.
+ */
+bool keeps_unit_busy(const struct node *node)
+{
+	const int units = node->op.stores || node->op.latency <= 3 ? 1 : 2;
+	double runs = 0, cycles = 0;
+
+	if (!node->op.stores && node->op.latency <= 1)
+		return false;
+	for_each_nearby(other, node) {
+		if (node->op.stores ? other->op.stores : other->op.latency == node->op.latency)
+			runs += other->runs;
+		cycles += other->wait;
+	}
+	return cycles * units < MOVING_CYCLES * runs;
 }
 
 /* The most that an estimate of @cycles may be by chance, when a sample stands for @period. */
@@ -69,14 +86,13 @@ static double share_out(struct claims *claims, double wait, double period)
  */
 static double stalls_from(const struct node *node, enum cause level)
 {
-	const double misses = misses_from(node, level),
-		     pending = node->events[CAUSE_MEMORY].estimate;
+	const double misses = misses_from(node, level);
 	double stalls = node->stalls[level].estimate;
 
 	for (enum cause nearer = CAUSE_L2; nearer < level && misses; nearer++) {
 		const double own =
 			node->stalls[nearer].estimate - node->stalls[nearer + 1].estimate;
-		const double each = own / (misses_from(node, nearer) + pending);
+		const double each = own / misses_from(node, nearer);
 
 		stalls += misses * CLAMP(each, 0, 2 * cause_table[nearer].cost.usual);
 	}
@@ -103,6 +119,18 @@ static double share_from(const struct node *node, enum cause level, double known
 	       (stalls_variance + events_variance);
 }
 
+/* A line from another core stalls as one from L3 does, so the stalls cannot tell the two apart. */
+static void weigh_sharing(struct node *node)
+{
+	float *cycles = node->cycles;
+	const double shared = node->events[CAUSE_SHARING].estimate;
+	const double part =
+		shared ? cycles[CAUSE_MEMORY] * shared / misses_from(node, CAUSE_L2) : 0;
+
+	cycles[CAUSE_SHARING] += part;
+	cycles[CAUSE_MEMORY] -= part;
+}
+
 /* Where stall cycles were sampled, they also give a level to the waits that have none. */
 static void weigh_levels(struct node *node)
 {
@@ -111,7 +139,8 @@ static void weigh_levels(struct node *node)
 	const double all = known + cycles[CAUSE_MEMORY];
 	double dram, l3;
 
-	if (!all || !stalls_at(node))
+	/* Those stalls are of loads, whatever retirement had come to. */
+	if (!all || !stalls_at(node) || (node->op.length && !node->op.loads))
 		return;
 	dram = share_from(node, CAUSE_DRAM, known);
 	l3 = fmax(share_from(node, CAUSE_L3, known), dram);
@@ -119,16 +148,6 @@ static void weigh_levels(struct node *node)
 	cycles[CAUSE_L3] = all * (l3 - dram);
 	cycles[CAUSE_L2] = all * (1 - l3);
 	cycles[CAUSE_MEMORY] = 0;
-}
-
-/* No event says whether a store that missed L2 found its line in L3. */
-static void weigh_store_levels(struct node *node)
-{
-	const double near = node->store_hits, far = FAR_STORE_COST * node->store_misses;
-	const double cycles = near ? node->cycles[CAUSE_MEMORY] * near / (near + far) : 0;
-
-	node->cycles[CAUSE_L2] += cycles;
-	node->cycles[CAUSE_MEMORY] -= cycles;
 }
 
 /*
@@ -223,8 +242,9 @@ void waits_explain(struct flow *flow)
 	for_each_item(struct node, node, flow->nodes)
 		if (node->wait)
 			explain_wait(flow, node, period);
+	buffers_find_levels(flow);
 	for_each_item(struct node, node, flow->nodes) {
-		weigh_store_levels(node);
+		weigh_sharing(node);
 		weigh_levels(node);
 		if (node->wait)
 			withhold_contested(node);

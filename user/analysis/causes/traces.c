@@ -8,6 +8,8 @@
 #define STEPS_PER_BLOCK 256
 #define MIN_STEPS	(1 << 16)
 #define MAX_STEPS	(1 << 19)
+/* Of code in all of them, which bounds the replay where blocks are long. */
+#define MAX_STEP_BYTES (1 << 25)
 
 /* Without stacks, a trace of so many instructions is guessed from each of the hottest addresses. */
 #define GUESSED_TRACES	     512
@@ -115,10 +117,25 @@ static void guess_trace(struct flow *flow, const struct instruction *sampled)
 	}
 }
 
+static double wanted_steps(const struct flow *flow)
+{
+	double trips = 0, bytes = 0;
+
+	for_each_item(const struct stretch, stretch, flow->stretches) {
+		const double count =
+			stretch->block ? stretch->block->cycles.count : stretch->counted->trips;
+
+		trips += count;
+		bytes += count * (stretch->site.end - stretch->site.start + 1);
+	}
+	return fmin(CLAMP(STEPS_PER_BLOCK * flow->stretches->len, MIN_STEPS, MAX_STEPS),
+		    MAX_STEP_BYTES * trips / bytes);
+}
+
 bool traces_read(struct flow *flow, GError **error)
 {
 	const struct result *result = flow->result;
-	const double wanted = CLAMP(STEPS_PER_BLOCK * flow->stretches->len, MIN_STEPS, MAX_STEPS);
+	const double wanted = wanted_steps(flow);
 	struct reading reading = {
 		flow,
 		fmin(wanted * revisit_stride(result) / (result->trips ?: result->counted_trips), 1),

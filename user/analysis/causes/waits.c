@@ -19,8 +19,9 @@
 static double expected_wait(const struct flow *flow, struct node *node)
 {
 	const double cycles = own_cycles(node) + event_cycles(flow, node);
+	const double runs = node->runs ?: flow->fewest_runs;
 
-	return (node->runs ? cycles / node->runs : 1) + GUESSED_EXPOSURE * latency_of(node);
+	return (runs ? cycles / runs : 1) + GUESSED_EXPOSURE * latency_of(node);
 }
 
 /* The instruction that falls through to @node, or NULL. */
@@ -32,6 +33,14 @@ static struct node *falls_into(const struct flow *flow, const struct node *node)
 		return NULL;
 	/* Without the code, a known address nearby is the one before only if it has reason to be slow. */
 	return before->op.length || event_cycles(flow, before) ? before : NULL;
+}
+
+/* Code that no stack saw did run, since it has samples. */
+static double runs_into(const struct flow *flow, const struct node *before, double fetched)
+{
+	if (!before->next->ways_in && !fetched)
+		return 1;
+	return before->runs ? fallen_runs(before) : flow->fewest_runs;
 }
 
 static void charge(struct node *node, double cycles, double samples)
@@ -49,13 +58,12 @@ static void charge_before(const struct flow *flow, struct node *node, double cyc
 {
 	struct node *before = falls_into(flow, node);
 	const double fetched = BEFORE_LINE * late_lines(flow, node) * flow->costs[CAUSE_FRONTEND];
-	double fallen = 0, all;
+	const struct way_in fall = { node->ways_in, before,
+				     before ? runs_into(flow, before, fetched) : 0, 0 };
+	const struct way_in *ways = before ? &fall : node->ways_in;
+	double all = fetched;
 
-	if (before)
-		fallen = (node->ways_in || fetched ? fallen_runs(before) : 1) *
-			 expected_wait(flow, first_of_pair(before));
-	all = fallen + fetched;
-	for (const struct way_in *way = node->ways_in; way; way = way->next)
+	for_each_way(way, ways)
 		all += way->runs * expected_wait(flow, first_of_pair(way->from));
 	if (!all) {
 		node->cycles[CAUSE_UNEXPLAINED] += cycles;
@@ -63,9 +71,7 @@ static void charge_before(const struct flow *flow, struct node *node, double cyc
 		return;
 	}
 	charge(node, cycles * fetched / all, samples * fetched / all);
-	if (before)
-		charge(first_of_pair(before), cycles * fallen / all, samples * fallen / all);
-	for (const struct way_in *way = node->ways_in; way; way = way->next) {
+	for_each_way(way, ways) {
 		const double part = way->runs * expected_wait(flow, first_of_pair(way->from)) / all;
 
 		charge(first_of_pair(way->from), cycles * part, samples * part);
@@ -104,12 +110,13 @@ static bool lands_on_it(struct flow *flow, const struct result_event *clock)
 static void charge_string(struct flow *flow, struct node *node, const struct instruction *sampled)
 {
 	const double cycles = sampled->period * event_scale(flow->result, sampled->event);
-	const double runs = fmax(sampled->samples - sampled->resumed, 1);
+	/* In the run that an average sample fell in, so that short runs do not hide a long one. */
+	const double other_samples = 2.0 * sampled->resumed / sampled->samples;
+	const double runs = sampled->samples / (other_samples + 1);
 	const double unseen = cycles * (1 - event_coverage(flow->result, sampled->event)) *
 			      fmin(BURST_RUNS / runs, 1);
 
-	if ((double)sampled->period * sampled->resumed / sampled->samples <
-	    UNCACHED_STRING_CYCLES * runs)
+	if (other_samples * sampled->period / sampled->samples < UNCACHED_STRING_CYCLES)
 		return charge(node, cycles, sampled->samples);
 	flow->cycles -= unseen;
 	node->cycles[CAUSE_DRAM] += cycles - unseen;

@@ -84,7 +84,7 @@ static const char *instruction_words(const struct report *report, const struct f
 	return words;
 }
 
-const char *evidence_words(const struct report *report, const struct finding *finding)
+static const char *measured_words(const struct report *report, const struct finding *finding)
 {
 	const struct wait *largest = &g_array_index(finding->waits, struct wait, 0);
 	struct doc *doc = report->doc;
@@ -104,6 +104,13 @@ const char *evidence_words(const struct report *report, const struct finding *fi
 		return words;
 	return doc_format(doc, "%s; %s sample%s of %s", words, COUNT(finding->event_samples),
 			  PLURAL(finding->event_samples), cause_table[finding->cause].events);
+}
+
+const char *evidence_words(const struct report *report, const struct finding *finding)
+{
+	const char *words = measured_words(report, finding);
+
+	return finding->limit ? doc_format(report->doc, "%s; %s", words, finding->limit) : words;
 }
 
 /* Code from a library's header is cured where the program's own source calls it. */

@@ -26,7 +26,7 @@
 /* The first period of cycles in the timing slice, over that of its taken branches. */
 #define CYCLES_A_BRANCH 5
 
-#define MAX_PROBES (2 * NR_CAUSES + 5)
+#define MAX_PROBES (2 * NR_CAUSES + NR_CLUES + 2)
 
 static const struct {
 	const char *work_role;
@@ -94,12 +94,11 @@ static struct probes probes_of(enum slice slice)
 				add_probe(&probes, &info->stores);
 		}
 	}
+	for_each_clue(clue)
+		if (slice == (clue == CLUE_STORE_STALLS ? SLICE_STALLS : SLICE_EVENTS))
+			add_probe(&probes, &clue_events[clue]);
 	if (slice == SLICE_EVENTS) {
-		add_probe(&probes, &fill_buffer_hits);
-		add_probe(&probes, &second_tlb_hits);
 		add_probe(&probes, &stores);
-		add_probe(&probes, &store_hits);
-		add_probe(&probes, &store_misses);
 		add_probe(&probes, &ops);
 	}
 	return probes;
@@ -120,6 +119,10 @@ static const char *name_on(const struct cause_event *probe, const struct planner
 	/* A guest gets no addresses. */
 	if ((probe == &stores && has_guest_pebs(planner->core)) ||
 	    (probe == &ops && planner->core->no_pebs))
+		return NULL;
+	/* L3's count of lines says little where L2 does not tell how many were for stores. */
+	if ((probe == &clue_events[CLUE_FAR_LINES] || probe == &clue_events[CLUE_DRAM_LINES]) &&
+	    !name_on(&clue_events[CLUE_STORE_MISSES], planner))
 		return NULL;
 	for (const char *const *name = probe->names; *name; name++) {
 		const struct builtin_event *event = builtin_event(planner->core->uarch->id, *name);
