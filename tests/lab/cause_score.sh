@@ -5,6 +5,7 @@
 . "$(dirname "$0")/../tap.sh"
 cd "$SCRATCH" || exit
 export SCORES=. WORKLOADS="split-loads.slow forwarding.slow denormals.slow transpose.slow"
+WORKLOADS+=" scratch-buffer.slow unrolling.slow dependent-misses.slow"
 
 # score FIELD TRUTH: of the split loads, against that truth.
 score() {
@@ -18,6 +19,10 @@ for name in $WORKLOADS; do
 	check "$name: at least 75% has the right cause and instruction" \
 		between 75 100 "$(awk -v name="$name" '$1 == name { print $2 }' table)"
 done
+
+# Of its 360 cycles, a load from DRAM spends those from 14 to 80 as one from L3 would.
+check "the stalls of a miss pass through the nearer levels" between 0.16 0.2 \
+	"$(jq '.causes[] | select(.cause == "l3").stall_share' dependent-misses.slow.json)"
 
 sed 's/\tsplit\t/\tl2\t/' split-loads.slow.truth >renamed
 check "a wrong cause would be counted" between 75 100 "$(score wrong renamed)"

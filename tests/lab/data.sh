@@ -54,7 +54,7 @@ check "an object that was not tracked is just the heap" same "heap [heap]" "$(to
 # In samples: the return from a chase can take a thousand cycles, and is sampled once in twenty runs.
 check "by data, two of the equal chases are on stacks" between 1.7 2.3 \
 	"$(jq '.groups | map({(.name): .samples}) | add | .["[stack]"] / .table' report.json)"
-check "and the global's is one of eight, all from L2" between 0.09 0.15 \
+check "and the global has an eighth of the hits in L2" between 0.09 0.15 \
 	"$(jq '.groups | (.[] | select(.name == "table").causes.l2) / (map(.causes.l2) | add)' report.json)"
 check "--allocations needs addresses" grep 'needs samples with data addresses' refusal
 check "and says when it saw none" grep 'no allocation was seen' static

@@ -204,7 +204,7 @@ boot() {
 
 boot rest --smp 2
 check_rest
-# With several CPUs, QEMU wakes the recorder only every 100 ms, which leaves --explain few turns.
+# Turns are longer by the number of CPUs, so several would leave --explain few rounds.
 # A small L2 would lose lines to each tick, and a slow host has more ticks.
 machines=(icelake 'skylake --set l2-size=1024')
 [ -z "${LONG_TESTS:-}" ] ||
