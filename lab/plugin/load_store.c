@@ -261,6 +261,7 @@ u64 load_store_prefetch(struct cpu *cpu, const struct insn *insn, u64 addressed)
 	cpu->delay.translated = now > addressed ? now : 0;
 	cpu_note(cpu, PREFETCH_L2_HIT, arrival.level == L2);
 	/* Intel's events for the stalls on each level count only those of demand loads. */
-	note_delay(cpu, cause_of_level(arrival.origin), STALL_L1, arrival.sent + TICKS);
+	if (arrival.sent > now)
+		note_delay(cpu, cause_of_level(arrival.origin), STALL_L1, arrival.sent + TICKS);
 	return arrival.sent;
 }

@@ -35,6 +35,10 @@ pmuscope lab --set core=out-of-order --smp 2 --timeout 550 --truth truth -- sh -
 			-e topdown.backend_bound_slots -- "$0" run "$name" slow
 		"$1" tally true
 	done
+	for small in "" yes; do
+		pmuscope stat --all-user -e cycles -- "${0%/*}/idle_prefetches" $small
+		"$1" tally true
+	done
 	"$0" time cycles 1 fp-chain hash-chain list-in-l2 modulus reciprocal >times
 	for precision in "" pp; do
 		perf record -qN -B -o "modulus$precision.data" -e "cycles:u$precision" -c 20011 -- \
@@ -85,6 +89,11 @@ while read -r name cause event events; do
 		between $((events * 97 / 100)) $((events * 103 / 100)) "$(count "$name" "$event")"
 	window=$((window + 1))
 done <<<"$planted"
+
+# Of 1.2 million cycles. Only the first touch of each line, from DRAM, can use up the fill buffers.
+check "prefetches from L2 that find a buffer free cost no more than those from L1" \
+	between -12000 12000 $(($(truth $window) - $(truth $window dram) - $(truth $((window + 1)))))
+check "so the truth blames nothing on L2" between 0 12000 "$(truth $window l2)"
 
 # What these loops take on an Ice Lake server.
 check "ADDSD takes 4 cycles" between 3.95 4.05 "$(cycles_a_trip fp-chain 2)"
