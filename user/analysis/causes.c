@@ -13,9 +13,12 @@ bool result_explain(struct result *result, size_t top, GError **error)
 	flow_link(&flow);
 	events_place(&flow, true);
 	waits_from_samples(&flow);
-	means_estimate(&flow);
 	events_place(&flow, false);
 	traces_replay(&flow);
+	/* The replay needs the waits, and then knows better which way into a sample was the slow one. */
+	if (flow.timed)
+		waits_from_samples(&flow);
+	means_estimate(&flow);
 	waits_estimate(&flow);
 	waits_explain(&flow);
 	chains_find_held_up(&flow);

@@ -6,8 +6,9 @@
 
 #include "base/each.h"
 
-#define DIVIDE_LATENCY 14
-#define STRING_LATENCY 20 /* for its microcode to start, however little it moves */
+#define DIVIDE_LATENCY	 14
+#define CROSSING_LATENCY 3
+#define STRING_LATENCY	 20 /* for its microcode to start, however little it moves */
 
 /*
  * By the start of the mnemonic, less AVX's "v". They are round figures for Intel's cores since
@@ -28,6 +29,7 @@ static const struct {
 	{ "tzcnt", 3 }, { "bsf", 3 }, { "bsr", 3 }, { "crc32", 3 }, { "pdep", 3 }, { "pext", 3 },
 	{ "shld", 3 }, { "shrd", 3 }, { "comis", 3 }, { "ucomis", 3 }, { "pmovmsk", 3 },
 	{ "movmsk", 3 }, { "ptest", 3 }, { "perm", 3 }, { "extract", 3 }, { "insert", 3 },
+	{ "broadcast", 3 }, { "pbroadcast", 3 },
 	/* clang-format on */
 };
 
@@ -182,6 +184,11 @@ static void refine(struct operation *op, const ZydisDecodedInstruction *decoded,
 	if (op->loads && !op->stores &&
 	    (decoded->meta.category == ZYDIS_CATEGORY_DATAXFER || op->pushed))
 		op->latency = 0;
+	/* A move between a general and a vector register crosses from one unit to the other. */
+	if (decoded->meta.category == ZYDIS_CATEGORY_DATAXFER && register_in(last) != NO_REGISTER &&
+	    register_in(operands) != NO_REGISTER &&
+	    (register_in(operands) < REGISTER_VECTORS) != (register_in(last) < REGISTER_VECTORS))
+		op->latency = CROSSING_LATENCY;
 	/* xor %eax,%eax waits for nothing. */
 	if (register_in(last) != NO_REGISTER && register_in(last - 1) != NO_REGISTER &&
 	    last->reg.value == last[-1].reg.value &&

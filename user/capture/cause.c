@@ -159,15 +159,14 @@ const struct cause_info cause_table[] = {
 
 const struct cause_event clue_events[] = {
 	[CLUE_TLB_HITS] = { "tlb-hit", NULL, 0.07,
-			    { "mem_inst_retired.stlb_hit_loads", "dtlb_load_misses.stlb_hit" },
-			    .skids = true },
-	[CLUE_STORE_HITS] = { "l2-hit-store", NULL, 0.07, { "l2_rqsts.rfo_hit" }, .skids = true },
-	[CLUE_STORE_MISSES] = { "l2-miss-store", NULL, 0.07, { "l2_rqsts.rfo_miss" }, .skids = true },
-	[CLUE_PREFETCH_HITS] = { "l2-hit-prefetch", NULL, 0.07, { "l2_rqsts.swpf_hit" }, .skids = true },
-	[CLUE_FAR_LINES] = { "l2-miss-line", NULL, 0.07, { "longest_lat_cache.reference" }, .skids = true },
-	[CLUE_DRAM_LINES] = { "l3-miss-line", NULL, 0.07, { "longest_lat_cache.miss" }, .skids = true },
-	[CLUE_DECODED] = { "uop-cache-miss", NULL, 0.07, .names = { "frontend_retired.any_dsb_miss" } },
-	[CLUE_RESTEERS] = { "resteer", NULL, 0.035, { "baclears.any" }, .skids = true },
-	[CLUE_STORE_STALLS] = { "store-stalls", NULL, 3, .names = { "exe_activity.bound_on_stores" } },
+			    { "mem_inst_retired.stlb_hit_loads", "dtlb_load_misses.stlb_hit" } },
+	[CLUE_STORE_HITS] = { "l2-hit-store", NULL, 0.07, { "l2_rqsts.rfo_hit" } },
+	[CLUE_STORE_MISSES] = { "l2-miss-store", NULL, 0.07, { "l2_rqsts.rfo_miss" } },
+	[CLUE_PREFETCH_HITS] = { "l2-hit-prefetch", NULL, 0.07, { "l2_rqsts.swpf_hit" } },
+	[CLUE_FAR_LINES] = { "l2-miss-line", NULL, 0.07, { "longest_lat_cache.reference" } },
+	[CLUE_DRAM_LINES] = { "l3-miss-line", NULL, 0.07, { "longest_lat_cache.miss" } },
+	[CLUE_DECODED] = { "uop-cache-miss", NULL, 0.07, { "frontend_retired.any_dsb_miss" } },
+	[CLUE_RESTEERS] = { "resteer", NULL, 0.035, { "baclears.any" } },
+	[CLUE_STORE_STALLS] = { "store-stalls", NULL, 3, { "exe_activity.bound_on_stores" } },
 };
 /* clang-format on */

@@ -73,11 +73,6 @@ double buffer_stall_cycles(const struct node *node)
 		    sampled_stalls(node));
 }
 
-static bool is_plain_store(const struct node *node)
-{
-	return only_stores(node) && !node->op.repeats;
-}
-
 /* L3 counts every line, so those of loads are taken out. */
 static struct lines lines_near(const struct flow *flow, const struct node *node)
 {

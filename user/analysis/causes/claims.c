@@ -5,10 +5,12 @@
 #define BUSY_INSTRUCTIONS 2
 /* Latencies differ between cores, and a sibling thread adds to them. */
 #define LATENCY_SLACK 1.5
-/* The replay may be wrong: a latency that it hides may show by this part, and any turn may be waited for. */
-#define DOUBT 0.02
+/* The replay may be wrong: a latency that it hides may show by this part. */
+#define DOUBT 0.01
 /* The usual cost of an instruction's misses counts as much as so many samples of their stalls. */
 #define COST_SAMPLES 4
+/* And as much as so many replays in which it stalled. */
+#define COST_REPLAYS 20.0
 /* Of a hit in the second-level TLB, in Intel's optimization manual. */
 #define TLB_HIT_CYCLES 7
 /* The wait for a line of code may fall on any one of about so many. */
@@ -49,7 +51,19 @@ static void claim(struct claims *claims, struct node *owner, enum cause cause, d
 static void claim_events(const struct flow *flow, struct claims *claims, struct node *owner,
 			 enum cause cause, double events)
 {
-	claim(claims, owner, cause, events * flow->costs[cause],
+	if (events > 0)
+		claim(claims, owner, cause, events * event_cost_at(flow, owner, cause),
+		      events * cause_table[cause].cost.high);
+}
+
+/* Those that were replayed have left their cycles among the refills. A usual cost stands in for the rest. */
+static void claim_stops(const struct flow *flow, struct claims *claims, const struct node *node,
+			struct node *owner, enum cause cause, double events)
+{
+	const double replayed = flow->timed && node->runs ? events * node->replays / node->runs : 0;
+
+	claim(claims, owner, cause,
+	      events * flow->costs[cause] * PRIOR_REPLAYS / (PRIOR_REPLAYS + replayed),
 	      events * cause_table[cause].cost.high);
 }
 
@@ -91,6 +105,20 @@ static void fit_to_stalls(const struct flow *flow, struct node *node, struct cla
 	      stalls * (1 - 1 / sqrt(sampled->samples + 1)) - factor * likely, 2 * stalls);
 }
 
+/* Where no counter measures the stalls, the time that the trips left for them does. */
+static void fit_to_replay(const struct node *node, struct claims *claims)
+{
+	const double cycles = node->runs * node->stall_cycles / node->replays;
+	const double weight = node->stalled / (node->stalled + COST_REPLAYS);
+	double likely = 0;
+
+	for_each_of(claim, claims->of, claims->count)
+		likely += claim->cause == CAUSE_FRONTEND ? 0 : claim->likely;
+	for_each_of(claim, claims->of, claims->count)
+		if (claim->cause != CAUSE_FRONTEND)
+			claim->likely *= 1 - weight + weight * cycles / likely;
+}
+
 /* The translation comes before the access, so overlap hides it first. */
 static void claim_for_tlb_hits(const struct flow *flow, struct node *node, struct claims *claims)
 {
@@ -102,7 +130,9 @@ static void claim_for_tlb_hits(const struct flow *flow, struct node *node, struc
 		usual += node->events[level].estimate * cause_table[level].cost.usual;
 	}
 	exposed = usual ? fmin(fmin(exposed, node->wait) / usual, 1) : 1;
-	claim(claims, node, CAUSE_TLB, cycles * exposed * exposed, LATENCY_SLACK * cycles);
+	claim(claims, node, CAUSE_TLB,
+	      cycles * exposure_at(node, TLB_HIT_CYCLES, exposed * exposed),
+	      LATENCY_SLACK * cycles);
 }
 
 /* The first instruction on the right path waits for the recovery from a mispredict. */
@@ -126,19 +156,23 @@ void claim_for_events(const struct flow *flow, struct node *node, struct claims 
 		else if (cause == CAUSE_LOCK) /* its cost does not stretch as that of a miss does */
 			claim(claims, node, cause, events * flow->costs[cause],
 			      events * flow->costs[cause]);
+		else if (cause == CAUSE_FRONTEND)
+			claim_stops(flow, claims, node, node, cause, events);
 		else
 			claim_events(flow, claims, node, cause, events);
 	}
 	if (flow->stall_period && (may_miss(node) || node->op.stores))
 		fit_to_stalls(flow, node, claims);
+	else if (node->stalled && !costs_are_measured(node))
+		fit_to_replay(node, claims);
 	if (node->clues[CLUE_TLB_HITS].estimate)
 		claim_for_tlb_hits(flow, node, claims);
 	claim(claims, node, CAUSE_MEMORY, buffer_stall_cycles(node), node->wait);
 	if (branch)
-		claim_events(flow, claims, branch, CAUSE_MISPREDICT,
-			     mispredicts_not_taken(flow, branch));
+		claim_stops(flow, claims, node, branch, CAUSE_MISPREDICT,
+			    mispredicts_not_taken(flow, branch));
 	for_each_way(way, node->ways_in)
-		claim_events(flow, claims, way->from, CAUSE_MISPREDICT, way->mispredicts);
+		claim_stops(flow, claims, node, way->from, CAUSE_MISPREDICT, way->mispredicts);
 	for (const struct refill *refill = node->refills; refill; refill = refill->next) {
 		const double cycles = node->runs * refill->cycles / node->replays;
 
@@ -174,33 +208,43 @@ double own_cycles(const struct node *node)
 	       (1.0 / CORE_WIDTH + fmax(lateness(node), node->op.divides * node->op.latency / 2.0));
 }
 
-/* It shrinks as the replay and the events foresee more of the wait. */
-static double doubt_of(const struct node *node, const struct claims *claims, double runs)
+/* By the replay, and by the events that have claimed so far. */
+static double foreseen_cycles(const struct node *node, const struct claims *claims, double runs)
 {
-	double foreseen = runs * (node->late + node->moved) / (node->replays + 1);
+	double cycles = runs * (node->late + node->moved) / (node->replays + 1);
 
 	for_each_of(claim, claims->of, claims->count)
-		foreseen += claim->likely;
-	/* The runs that have an event owe all their wait to it. */
-	return DOUBT * fmax(1 - events_at(node) / runs, DOUBT) *
-	       CLAMP(node->wait / foreseen - 1, DOUBT, 1);
+		cycles += claim->likely;
+	return cycles;
 }
 
-/* An instruction takes its turn to retire, or waits for its inputs and its own latency. */
-void claim_for_itself(const struct flow *flow, struct node *node, struct claims *claims)
+/* A result that takes one cycle is no sign of a chain. */
+static bool is_quick(const struct node *node)
 {
-	const double runs = fmax(node->runs, flow->fewest_runs), replays = node->replays + 1;
-	/* A store that waits longer than for its data waits for room in the store buffer. */
-	const double reach = runs * (LATENCY_SLACK * latency_of(node) + !only_stores(node));
-	const bool saturated = keeps_unit_busy(node);
-	const double busy = saturated ? 1 : node->busy / (node->trips + 1.0);
-	const double chained = saturated ? 0 : node->chained;
-	const double doubt = doubt_of(node, claims, runs);
-	/* A result that takes one cycle is no sign of a chain. */
-	const bool quick = latency_of(node) <= 1 && !(node->op.stores && node->producer);
-	const double unsure = quick ? 0 : doubt * MAX(latency_of(node), 1);
-	/* What the replay did not foresee has a cause only as far as the core's pace leans one way. */
-	const double lean = 2 * busy - 1;
+	return latency_of(node) <= 1 && !(node->op.stores && node->producer);
+}
+
+/* Sampling slows the other core too, so contention costs more than its samples say. */
+static void claim_for_unit(struct node *node, struct claims *claims, double runs)
+{
+	const enum cause cause = node->op.divides ? CAUSE_DIVIDE : CAUSE_LOCK;
+	/* A lock's samples have claimed its cost already. */
+	const double least = node->events[cause].samples ? DOUBT : cause_table[cause].cost.low;
+	const bool contended = node->op.locked && node->events[CAUSE_SHARING].samples;
+
+	claims->reach = node->wait;
+	claim(claims, node, cause, runs * fmax(lateness(node), least), contended ? 0 : node->wait);
+}
+
+/* Its inputs and its own latency. What the replay missed has a cause as far as the core's pace leans. */
+static void claim_for_result(struct node *node, struct claims *claims, double runs, double busy)
+{
+	const double replays = node->replays + 1, lean = 2 * busy - 1;
+	const double chained = busy < 1 ? node->chained : 0;
+	/* The runs that have an event owe all their wait to it. */
+	const double doubt = DOUBT * fmax(1 - events_at(node) / runs, DOUBT) *
+			     CLAMP(node->wait / foreseen_cycles(node, claims, runs) - 1, DOUBT, 1);
+	const double unsure = is_quick(node) ? 0 : doubt * MAX(latency_of(node), 1);
 	const struct {
 		enum cause cause;
 		double cycles;
@@ -209,28 +253,47 @@ void claim_for_itself(const struct flow *flow, struct node *node, struct claims 
 		{ CAUSE_THROUGHPUT, (node->late - chained) / replays + unsure * fmax(lean, 0) },
 		{ CAUSE_UNEXPLAINED, unsure * (1 - fabs(lean)) },
 	};
-	const double turn = (node->moved + 1.0 / CORE_WIDTH) / replays + doubt;
 
-	claims->reach = reach;
-	if (node->op.divides || node->op.locked) {
-		const enum cause cause = node->op.divides ? CAUSE_DIVIDE : CAUSE_LOCK;
-		/* A lock's samples have claimed its cost already. */
-		const double least =
-			node->events[cause].samples ? DOUBT : cause_table[cause].cost.low;
-		/* Sampling slows the other core too, so contention costs more than its samples say. */
-		const bool contended = node->op.locked && node->events[CAUSE_SHARING].samples;
-
-		claims->reach = node->wait;
-		claim(claims, node, cause, runs * fmax(lateness(node), least),
-		      contended ? 0 : node->wait);
-		return;
-	}
 	for_each_of(part, parts, G_N_ELEMENTS(parts))
 		claim(claims, node, part->cause, runs * part->cycles,
-		      reach * part->cycles / (node->late / replays + unsure));
+		      claims->reach * part->cycles / (node->late / replays + unsure));
+}
+
+/*
+ * Which of a group of instructions a cycle of retirement ends on depends on small things that the
+ * replay gets wrong. So a quick one's wait far beyond all that was foreseen is taken for its turn too.
+ */
+static double unforeseen_turns(const struct flow *flow, const struct node *node,
+			       const struct claims *claims, double runs)
+{
+	const double guess = runs / CORE_WIDTH / (node->replays + 1);
+	const double chance = sqrt(node->wait * sample_cycles(flow));
+	const double surplus =
+		node->wait - chance - 2 * (foreseen_cycles(node, claims, runs) + guess);
+
+	/* In a refill, its turn belongs to whatever stopped issue. */
+	return (guess + is_quick(node) * fmax(surplus, 0)) *
+	       (node->replays ? 1 - (double)node->refilling / node->replays : 1);
+}
+
+/* An instruction waits for its result, or takes its turn to retire. */
+void claim_for_itself(const struct flow *flow, struct node *node, struct claims *claims)
+{
+	const double runs = fmax(node->runs, flow->fewest_runs), replays = node->replays + 1;
+	const double busy = keeps_unit_busy(node) ? 1 : node->busy / replays;
+	const double turns = unforeseen_turns(flow, node, claims, runs);
+
+	if (node->op.divides || node->op.locked)
+		return claim_for_unit(node, claims, runs);
+	/* A store that waits longer than for its data waits for room in the store buffer. */
+	claims->reach = runs * (LATENCY_SLACK * latency_of(node) + !only_stores(node));
+	claim_for_result(node, claims, runs, busy);
 	/* A core takes one branch in a cycle, so the cycle after one is all that it can do. */
 	if (node->instructions_per_cycle >= BUSY_INSTRUCTIONS || busy > 0.5 || node->ways_in)
-		claim(claims, node, CAUSE_THROUGHPUT, runs * turn, runs * MOVING_CYCLES);
+		claim(claims, node, CAUSE_THROUGHPUT, runs * node->moved / replays + turns,
+		      runs * MOVING_CYCLES);
+	else
+		claim(claims, node, CAUSE_UNEXPLAINED, turns, claims->reach);
 }
 
 /* Where samples are few, a wait may be for an event that none of them caught. */
@@ -242,10 +305,10 @@ void claim_for_unseen(const struct flow *flow, struct node *node, struct claims 
 		if (!node->events[cause].samples && can_suffer(node, cause))
 			claim_events(flow, claims, node, cause, flow->unseen[cause]);
 	if (can_suffer(node, CAUSE_FRONTEND) && !node->events[CAUSE_FRONTEND].samples)
-		claim_events(flow, claims, node, CAUSE_FRONTEND, flow->unseen[CAUSE_FRONTEND]);
+		claim_stops(flow, claims, node, node, CAUSE_FRONTEND, flow->unseen[CAUSE_FRONTEND]);
 	/* Without a replay, a late line also answers for the latencies that show behind its start. */
 	while (!node->replays && !can_suffer(first, CAUSE_FRONTEND))
 		first = first->previous;
 	if (first != node)
-		claim_events(flow, claims, first, CAUSE_FRONTEND, late_lines(flow, first));
+		claim_stops(flow, claims, node, first, CAUSE_FRONTEND, late_lines(flow, first));
 }

@@ -25,4 +25,13 @@ void claim_for_unseen(const struct flow *flow, struct node *node, struct claims 
 
 double stalls_at(const struct node *node);
 
+/* By timed PEBS. */
+static inline bool costs_are_measured(const struct node *node)
+{
+	for_each_cause(cause)
+		if (node->retire_cycles[cause])
+			return true;
+	return false;
+}
+
 #endif

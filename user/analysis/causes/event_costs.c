@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What each cause's events cost over the whole run. */
+/* What each cause's events cost, over the whole run and at one instruction. */
 #include "analysis/causes/flow.h"
 
 #include "capture/roles.h"
@@ -84,6 +84,33 @@ void event_costs_measure(struct flow *flow)
 {
 	for_each_cause(cause)
 		flow->costs[cause] = cost_of(flow, cause);
+}
+
+/* A load with a lead of 10 cycles shows 4 of a latency of 14, and 240 of one of 250. */
+double exposure_at(const struct node *load, double latency, double prior)
+{
+	double sum = PRIOR_REPLAYS * prior;
+
+	for (int bits = 0; bits < NR_LEADS; bits++) {
+		const double lead = bits ? 1.5 * (1 << bits) - 0.5 : 0.3;
+
+		sum += load->leads[bits] * fmax(1 - lead / latency, 0);
+	}
+	return sum / (load->replays + PRIOR_REPLAYS);
+}
+
+/*
+ * The replay knows what overlaps this load, but no real latency. The stall counters know the latencies,
+ * but only as a mean over all loads. Each is off by some factor, so their geometric mean is taken.
+ */
+double event_cost_at(const struct flow *flow, const struct node *node, enum cause cause)
+{
+	const double usual = cause_table[cause].cost.usual, mean = flow->costs[cause];
+
+	if (!node->op.loads || cause == CAUSE_ASSIST || cause == CAUSE_CLEAR)
+		return mean;
+	return sqrt(mean * usual *
+		    fmax(exposure_at(node, usual + LOAD_LATENCY, mean / usual), LEAST_EXPOSED));
 }
 
 static struct cause_total total_for(const struct flow *flow, const char *core, enum cause cause)

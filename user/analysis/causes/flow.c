@@ -33,6 +33,7 @@ struct node *flow_node(struct flow *flow, const struct site *site, uint64_t offs
 		return node;
 	node = site_table_get(&flow->node_table, &key, sizeof(*node));
 	node->op = decode(flow, site, offset);
+	node->stops_issue = CAUSE_UNEXPLAINED;
 	return node;
 }
 

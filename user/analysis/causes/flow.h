@@ -26,6 +26,20 @@
 /* An event that is not precise is counted within so many instructions of where it is sampled. */
 #define SKID_INSTRUCTIONS 24
 
+/* What is known of the whole run counts as much as so many replays of one instruction. */
+#define PRIOR_REPLAYS 2
+/* A load's lead is counted by its power of two, up to 256 cycles. */
+#define NR_LEADS 9
+
+/* What can hold up a run of an instruction, beyond its inputs and its latency. */
+enum hazard {
+	HAZARD_STALL,	   /* an event of its own, a divide or a lock delays its result */
+	HAZARD_MISPREDICT, /* of the branch before it. From here on, they delay its issue */
+	HAZARD_LATE_LINE,
+	HAZARD_DECODERS, /* its line misses the micro-op cache, and the next one waits */
+	NR_HAZARDS
+};
+
 /* A taken branch that lands on an instruction. */
 struct way_in {
 	struct way_in *next;
@@ -33,7 +47,7 @@ struct way_in {
 	double runs, mispredicts;
 };
 
-/* Cycles in which an instruction was late only because another had stopped issue. */
+/* Cycles in which an instruction was late only because issue had stopped. */
 struct refill {
 	struct refill *next;
 	struct node *stopper;
@@ -60,21 +74,29 @@ struct node {
 	struct way_in *ways_in;
 	double runs, taken, taken_mispredicts;
 
-	/* replay.c. Cycles are summed over the replays. */
-	struct node *producer;	  /* whose result it most often waits for, or NULL */
-	int votes;		  /* for the producer */
-	unsigned int replays;	  /* after the warm-up */
-	unsigned int trips, busy; /* all of them, and those in which the core was busy */
-	unsigned int blocked;	  /* by a store that cannot be forwarded */
-	float stalled_runs;	  /* of all its runs, those in which it is made to stall */
-	float moved;		  /* cycles that it took to retire in its turn */
-	float late;		  /* cycles that it held up retirement */
-	float late_in_trip;	  /* the same, in the trip that is being replayed */
-	float chained; /* those of them in which neither a refill nor other work was the limit */
+	/* hazards.c */
+	float hazard_rates[NR_HAZARDS]; /* in a run */
+	enum cause stops_issue;		/* when it stalls; CAUSE_UNEXPLAINED if it does not */
+
+	/* lateness.c. Cycles are summed over the replays. */
+	struct node *producer;	/* whose result it most often waits for, or NULL */
+	int votes;		/* for the producer */
+	unsigned int replays;	/* after the warm-up */
+	unsigned int busy;	/* those in which the core was busy */
+	unsigned int refilling; /* those that came soon after issue had stopped */
+	unsigned int stalled;	/* those in which it met HAZARD_STALL */
+	unsigned int blocked;	/* by a store that cannot be forwarded */
+	float stall_cycles;	/* that it held up retirement in those that stalled */
+	float moved;		/* cycles that it took to retire in its turn */
+	float late;		/* cycles that it held up retirement */
+	float chained;		/* those of them in which the core was not busy */
 	struct refill *refills;
+	/* The replays of a load, by how long it had its address before it was the oldest. */
+	unsigned int leads[NR_LEADS];
 
 	/* waits.c */
 	double wait, samples;
+	double expected; /* cycles in a run */
 
 	/* placing.c */
 	struct sampled events[NR_CAUSES], stalls[CAUSE_DRAM + 1], clues[NR_CLUES];
@@ -179,10 +201,16 @@ void events_place(struct flow *flow, bool exact);
 
 /* event_costs.c */
 void event_costs_measure(struct flow *flow);
+/* The part of a load's latency that shows. @prior stands in where it has few replays. */
+double exposure_at(const struct node *load, double latency, double prior);
+/* The cycles that retirement waits for one event of the instruction's. */
+double event_cost_at(const struct flow *flow, const struct node *node, enum cause cause);
 void event_costs_sum_up(struct flow *flow);
 
 /* replay.c */
 void traces_replay(struct flow *flow);
+
+/* pipeline.c */
 /* Without that of its load. */
 unsigned int result_latency(const struct node *node);
 
@@ -194,6 +222,8 @@ struct node *chain_root(struct node *node);
 void chain_describe(const struct flow *flow, struct node *node, struct finding *finding);
 
 /* waits.c */
+double waits_total(const struct flow *flow);
+/* It can be called again when more is known of what each instruction should take. */
 void waits_from_samples(struct flow *flow);
 /* Where there are no samples of time. */
 void waits_estimate(struct flow *flow);
@@ -231,6 +261,12 @@ void blocks_explain(struct flow *flow, size_t top);
 
 /* paths.c */
 void paths_find(struct flow *flow);
+
+/* Those that one sample of the waits stands for. */
+static inline double sample_cycles(const struct flow *flow)
+{
+	return flow->clock ? flow->cycles / flow->clock->samples : 0;
+}
 
 /* With that of its load. */
 static inline unsigned int latency_of(const struct node *node)
@@ -290,6 +326,11 @@ static inline double misses_from(const struct node *node, enum cause level)
 static inline bool only_stores(const struct node *node)
 {
 	return node->op.stores && !node->op.loads;
+}
+
+static inline bool is_plain_store(const struct node *node)
+{
+	return only_stores(node) && !node->op.repeats;
 }
 
 /* The stack stays in L1. */

@@ -30,7 +30,7 @@ bool means_are_known(const struct result *result, const struct result_event *clo
 static void estimate(const struct flow *flow, const struct stretch *stretch)
 {
 	struct counted_block *block = stretch->counted;
-	const double period = flow->cycles / flow->clock->samples;
+	const double period = sample_cycles(flow);
 	double mean = 0, variance = pow(period / block->runs, 2), error;
 
 	for_each_node(node, stretch) {
@@ -59,7 +59,7 @@ void means_estimate(struct flow *flow)
 	for_each_item(const struct stretch, stretch, flow->stretches)
 		estimate(flow, stretch);
 	counted_rank(flow->result);
-	/* The replay takes each trip for an average one. What is rounded off goes to the next. */
+	/* A chain's round takes each trip for an average one. What is rounded off goes to the next. */
 	for_each_element(struct step, step, flow->steps) {
 		const struct counted_block *block = step->stretch->counted;
 

@@ -52,18 +52,24 @@ double late_lines(const struct flow *flow, const struct node *node)
 		       can_suffer(node, CAUSE_FRONTEND) * flow->unseen[CAUSE_FRONTEND];
 }
 
-/* What the stalls of an instruction should cost in @runs of its runs. */
-static double stall_weight(const struct node *node, double runs, bool of_stores)
+/* If nothing hid them. */
+static double miss_cycles(const struct node *node)
 {
 	double cycles = 0;
 
+	for (enum cause cause = CAUSE_L2; cause <= CAUSE_SHARING; cause++)
+		cycles += node->events[cause].estimate * cause_table[cause].cost.usual;
+	return cycles;
+}
+
+/* What the stalls of an instruction should cost in @runs of its runs. */
+static double stall_weight(const struct node *node, double runs, bool of_stores)
+{
 	if (of_stores)
 		return runs * node->op.stores;
 	if (!may_miss(node) || runs <= 0)
 		return 0;
-	for (enum cause cause = CAUSE_L2; cause <= CAUSE_SHARING; cause++)
-		cycles += node->events[cause].estimate * cause_table[cause].cost.usual;
-	return runs * (cycles / fmax(node->runs, runs) + LEAST_EXPOSED);
+	return runs * (miss_cycles(node) / fmax(node->runs, runs) + LEAST_EXPOSED);
 }
 
 /* CAUSE_MEMORY stands for the store buffer. */
@@ -95,8 +101,7 @@ static void place_stalls(struct node *node, enum cause level, const struct sampl
 
 static bool can_explain(const struct node *node, enum cause cause, bool of_stores)
 {
-	return node->wait &&
-	       (of_stores ? only_stores(node) && !node->op.repeats : can_suffer(node, cause));
+	return node->wait && (of_stores ? is_plain_store(node) : can_suffer(node, cause));
 }
 
 /* The longest wait nearby that the event can explain. PEBS is believed where it may be right. */
@@ -166,18 +171,29 @@ static double room_for_resteers(const struct node *node)
 		    node->wait / cause_table[CAUSE_FRONTEND].cost.usual + LEAST_EXPOSED * runs);
 }
 
-/* For an event that is not counted at retirement, or that neighbours have alike. */
-static void spread(struct node *node, enum clue clue, const struct sampled *sampled,
+/* Several loads in a row may be blocked, and all their samples land on one. Misses explain their own waits. */
+static double room_for_blocks(const struct node *node)
+{
+	return node->op.loads * fmax(node->wait - miss_cycles(node), LEAST_EXPOSED * node->wait);
+}
+
+/*
+ * For an event that is not counted at retirement, or that neighbours have alike. Each gets its part in
+ * the count that is @count in @node. Returns false if none has room.
+ */
+static bool spread(struct node *node, const struct sampled *count, const struct sampled *sampled,
 		   double room_at(const struct node *))
 {
+	const ptrdiff_t offset = (const char *)count - (const char *)node;
 	double all = 0;
 
 	for_each_nearby(other, node)
 		all += room_at(other);
+	if (!all)
+		return false;
 	for_each_nearby(other, node)
-		add_part(clue == CLUE_RESTEERS ? &other->events[CAUSE_FRONTEND] :
-						 &other->clues[clue],
-			 sampled, all ? room_at(other) / all : 0);
+		add_part(G_STRUCT_MEMBER_P(other, offset), sampled, room_at(other) / all);
+	return true;
 }
 
 static struct sampled sampled_of(const struct flow *flow, const struct instruction *instruction)
@@ -195,17 +211,26 @@ static void place_clue(struct flow *flow, const struct instruction *instruction,
 	/* Intel does not say whether a line's later instructions count as decoded too. */
 	if (!node || (clue == CLUE_DECODED && !can_suffer(node, CAUSE_FRONTEND)))
 		return;
-	if (clue == CLUE_STORE_STALLS)
-		return place_stalls(node, CAUSE_MEMORY, &sampled);
-	if (clue == CLUE_TLB_HITS)
-		return spread(node, clue, &sampled, room_for_tlb_hits);
-	if (clue == CLUE_RESTEERS)
-		return spread(node, clue, &sampled, room_for_resteers);
-	if (clue == CLUE_DECODED)
-		return spread(node, clue, &sampled, fetches_at);
-	if (clue == CLUE_STORE_HITS || clue == CLUE_STORE_MISSES)
+	switch (clue) {
+	case CLUE_STORE_STALLS:
+		place_stalls(node, CAUSE_MEMORY, &sampled);
+		break;
+	case CLUE_TLB_HITS:
+		spread(node, &node->clues[clue], &sampled, room_for_tlb_hits);
+		break;
+	case CLUE_RESTEERS: /* they make a line late, as a miss does */
+		spread(node, &node->events[CAUSE_FRONTEND], &sampled, room_for_resteers);
+		break;
+	case CLUE_DECODED:
+		spread(node, &node->clues[clue], &sampled, fetches_at);
+		break;
+	case CLUE_STORE_HITS:
+	case CLUE_STORE_MISSES:
 		node = undo_skid(node, instruction->event, CAUSE_MEMORY, true);
-	add_part(&node->clues[clue], &sampled, 1);
+		G_GNUC_FALLTHROUGH;
+	default:
+		add_part(&node->clues[clue], &sampled, 1);
+	}
 }
 
 static void place_clues(struct flow *flow, enum clue clue)
@@ -231,6 +256,9 @@ static void place_sample(struct flow *flow, const struct instruction *instructio
 	if (kind == &cause_table[cause].stalls)
 		return place_stalls(node, cause, &sampled);
 	if (!exact && cause == CAUSE_MISPREDICT && spread_mispredicts(flow, node, &sampled))
+		return;
+	if (!exact && cause == CAUSE_STORE_FORWARD &&
+	    spread(node, &node->events[cause], &sampled, room_for_blocks))
 		return;
 	node = exact ? node : undo_skid(node, instruction->event, cause, false);
 	add_part(&node->events[cause], &sampled, 1);
@@ -336,8 +364,8 @@ void events_place(struct flow *flow, bool exact)
 	}
 	for_each_cause(cause)
 		place_kind(flow, &cause_table[cause].stalls, cause, exact);
-	for_each_clue(clue)
-		if (!exact)
+	if (!exact)
+		for_each_clue(clue)
 			place_clues(flow, clue);
 	for_each_item(struct node, node, flow->nodes) {
 		/* On Intel, a line that another core had modified counts as a hit in L3 too. */

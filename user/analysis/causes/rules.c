@@ -10,17 +10,22 @@
 /* Of a cause that has little of its instruction's wait, this part is in doubt. */
 #define CONTESTED 0.15
 
-/* Around @node, in the cycles in which retirement moved. */
-static double instructions_per_cycle(const struct node *node)
+/* From @first on, in the cycles in which retirement moved. */
+static double pace_from(const struct node *first)
 {
-	const struct node *other = node_before(node, NEAR_INSTRUCTIONS);
 	double runs = 0, cycles = 0;
 
-	for (int i = 0; i <= 2 * NEAR_INSTRUCTIONS && other; i++, other = other->next) {
-		runs += other->runs;
-		cycles += fmin(other->wait, other->runs);
+	for (int i = 0; i <= NEAR_INSTRUCTIONS && first; i++, first = first->next) {
+		runs += first->runs;
+		cycles += fmin(first->wait, first->runs);
 	}
 	return runs ? fmin(runs / cycles, RETIRE_WIDTH) : 0;
+}
+
+/* The instructions that retire in its cycle may lie before it or after it. */
+static double instructions_per_cycle(const struct node *node)
+{
+	return fmax(pace_from(node_before(node, NEAR_INSTRUCTIONS)), pace_from(node));
 }
 
 /*
@@ -158,11 +163,10 @@ static void withhold_contested(struct node *node)
 {
 	double all = 0;
 
-	for_each_cause(cause) {
-		if (node->retire_cycles[cause]) /* it was measured */
-			return;
+	if (costs_are_measured(node))
+		return;
+	for_each_cause(cause)
 		all += node->cycles[cause];
-	}
 	for (enum cause cause = 0; all && cause < NR_CAUSES; cause++) {
 		const double doubt =
 			CONTESTED * node->cycles[cause] * (1 - node->cycles[cause] / all);
@@ -206,8 +210,9 @@ static enum cause cause_without_runs(const struct node *node)
 	return producer ? CAUSE_CHAIN : CAUSE_UNEXPLAINED;
 }
 
-static void explain_wait(const struct flow *flow, struct node *node, double period)
+static void explain_wait(const struct flow *flow, struct node *node)
 {
+	const double period = sample_cycles(flow);
 	const bool known = flow->timed && node->op.length;
 	enum cause rest = may_miss(node) || node->op.stores ? CAUSE_MEMORY : CAUSE_UNEXPLAINED;
 	struct claims claims;
@@ -237,11 +242,9 @@ static void explain_wait(const struct flow *flow, struct node *node, double peri
 
 void waits_explain(struct flow *flow)
 {
-	const double period = flow->clock ? flow->cycles / flow->clock->samples : 0;
-
 	for_each_item(struct node, node, flow->nodes)
 		if (node->wait)
-			explain_wait(flow, node, period);
+			explain_wait(flow, node);
 	buffers_find_levels(flow);
 	for_each_item(struct node, node, flow->nodes) {
 		weigh_sharing(node);

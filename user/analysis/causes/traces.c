@@ -151,17 +151,6 @@ bool traces_read(struct flow *flow, GError **error)
 	return true;
 }
 
-static double sampled_cycles(const struct flow *flow)
-{
-	double cycles = 0;
-
-	for_each_item(const struct instruction, instruction, flow->result->instructions)
-		if (event_is_clock(flow, instruction->event))
-			cycles +=
-				instruction->period * event_scale(flow->result, instruction->event);
-	return cycles;
-}
-
 /* Only `record --explain` says how many trips one in a histogram stands for. Else time tells. */
 static void scale_blocks(struct flow *flow)
 {
@@ -218,7 +207,7 @@ static struct way_in *way_from(struct node *node, struct node *from)
 
 void traces_count_runs(struct flow *flow)
 {
-	flow->cycles = sampled_cycles(flow);
+	flow->cycles = waits_total(flow);
 	if (flow->result->blocks->len)
 		scale_blocks(flow);
 	else if (flow->timed && flow->stretches->len)

@@ -10,6 +10,8 @@
 
 /* The part of a latency that is taken to show, before the replay has said more. */
 #define GUESSED_EXPOSURE 0.1
+/* The replay may be wrong, so the guess keeps this weight beside it. */
+#define GUESS_WEIGHT 0.03
 
 /* In a cache, a string instruction would move 5 MB or more in so many cycles. */
 #define UNCACHED_STRING_CYCLES 5e5
@@ -18,10 +20,15 @@
 /* For each run of it. It only has to say which of a few instructions is the likelier. */
 static double expected_wait(const struct flow *flow, struct node *node)
 {
-	const double cycles = own_cycles(node) + event_cycles(flow, node);
 	const double runs = node->runs ?: flow->fewest_runs;
+	const double events = runs ? event_cycles(flow, node) / runs : 0;
+	const double guess =
+		(runs ? own_cycles(node) / runs + events : 1) + GUESSED_EXPOSURE * latency_of(node);
 
-	return (runs ? cycles / runs : 1) + GUESSED_EXPOSURE * latency_of(node);
+	if (!node->replays)
+		return guess;
+	return (node->late + node->moved + guess) / (node->replays + 1) + events +
+	       GUESS_WEIGHT * guess;
 }
 
 /* The instruction that falls through to @node, or NULL. */
@@ -64,7 +71,7 @@ static void charge_before(const struct flow *flow, struct node *node, double cyc
 	double all = fetched;
 
 	for_each_way(way, ways)
-		all += way->runs * expected_wait(flow, first_of_pair(way->from));
+		all += way->runs * first_of_pair(way->from)->expected;
 	if (!all) {
 		node->cycles[CAUSE_UNEXPLAINED] += cycles;
 		node->samples += samples;
@@ -72,16 +79,15 @@ static void charge_before(const struct flow *flow, struct node *node, double cyc
 	}
 	charge(node, cycles * fetched / all, samples * fetched / all);
 	for_each_way(way, ways) {
-		const double part = way->runs * expected_wait(flow, first_of_pair(way->from)) / all;
+		const double part = way->runs * first_of_pair(way->from)->expected / all;
 
 		charge(first_of_pair(way->from), cycles * part, samples * part);
 	}
 }
 
-static double slowness(const struct flow *flow, struct node *node)
+static double slowness(const struct node *node)
 {
-	return node ? log1p(fmax(expected_wait(flow, node), node->op.divides * node->op.latency)) :
-		      0;
+	return node ? log1p(fmax(node->expected, node->op.divides * node->op.latency)) : 0;
 }
 
 /* A precise sample may be on the slow instruction itself. The capture as a whole shows which. */
@@ -97,8 +103,8 @@ static bool lands_on_it(struct flow *flow, const struct result_event *clock)
 
 		if (!node || !node->previous || node->ways_in)
 			continue;
-		on += instruction->period * slowness(flow, node);
-		after += instruction->period * slowness(flow, first_of_pair(node->previous));
+		on += instruction->period * slowness(node);
+		after += instruction->period * slowness(first_of_pair(node->previous));
 	}
 	return event_is_precise(clock) && on > SLACK * after;
 }
@@ -209,8 +215,28 @@ static void charge_load(struct flow *flow, const struct instruction *load)
 	}
 }
 
+double waits_total(const struct flow *flow)
+{
+	double cycles = 0;
+
+	for_each_item(const struct instruction, instruction, flow->result->instructions)
+		if (event_is_clock(flow, instruction->event))
+			cycles +=
+				instruction->period * event_scale(flow->result, instruction->event);
+	return cycles;
+}
+
 void waits_from_samples(struct flow *flow)
 {
+	if (!flow->clock)
+		return;
+	for_each_item(struct node, node, flow->nodes)
+		node->expected = expected_wait(flow, node);
+	for_each_item(struct node, node, flow->nodes) {
+		node->wait = node->samples = 0;
+		memset(node->cycles, 0, sizeof(node->cycles));
+	}
+	flow->cycles = waits_total(flow);
 	for_each_item(const struct result_event, event, flow->result->events)
 		if (event_is_clock(flow, event))
 			charge_samples(flow, event);
