@@ -73,12 +73,49 @@ check "nor is a wait that nothing explains" same 100 "$(query cpuid '.unexplaine
 { timed widens 15 && samples after_wide_load 1000; } >wide
 check "a load wider than its store is blocked" same "store_forward $(at the_wide_load)" \
 	"$(query wide '.findings[0] | .cause, .instruction')"
+{ timed unpacks 276 && samples the_high_half 130 && samples the_lookup 130 && samples after_lookup 2500 &&
+	samples the_low_half 200 ld_blocks.store_forward:pp 100 &&
+	samples the_lookup 100 mem_load_retired.l3_miss:pp 100; } >halves
+check "blocked loads in a row share their samples, and a miss beside them gets none" \
+	same "$(at the_low_half) $(at the_high_half)" \
+	"$(query halves '[.findings[] | select(.cause == "store_forward" and .share > 0.03).instruction] | sort[]')"
 { timed locks 20 && samples after_lock 1000; } >lock
 check "a lock prefix is a lock" same "lock $(at the_lock) 100" "$(query lock "$first")"
+{ timed locks 250 && samples after_lock 1000 && samples the_lock 40 mem_inst_retired.lock_loads:pp 100 &&
+	samples the_lock 10 mem_load_l3_hit_retired.xsnp_hitm:pp 100; } >contended
+check "what it takes beyond 25 cycles is for the other core's line" same "sharing $(at the_lock) true" \
+	"$(query contended '.findings[0] | .cause, .instruction, .share > 0.8')"
+{ cat quick && samples after_div 300; } >cold
+check "a divide is found in code that no stack saw" same "divide $(at the_div) 25" \
+	"$(query cold '.findings[1] | .cause, .instruction, (.share | percent)')"
+
+# share_of FILE CAUSE LABEL: in thousandths.
+share_of() {
+	query "$1" "[.findings[] | select(.cause == \"$2\").waits[] | select(.instruction == \"$(at "$3")\").share] |
+		add // 0 | . * 1000 | round"
+}
+# Each trip mispredicts, and recovers while it waits 200 cycles for DRAM. Then it waits 14 for L2.
+{ timed guesses 215 && samples after_index 2000 && samples after_entry 140 &&
+	samples the_index 100 mem_load_retired.l3_miss:pp 100 &&
+	samples the_guess 100 br_misp_retired.all_branches:pp 100 &&
+	samples the_entry 100 mem_load_retired.l2_hit:pp 100; } >hidden
+check "a mispredict that a miss hides costs nothing" between 0 5 "$(share_of hidden mispredict the_guess)"
+check "and the load after it keeps its wait" between 55 66 "$(share_of hidden l2 the_entry)"
+# A load opens each trip of 4 cycles, and so takes one of them whatever it finds.
+{ timed streams 4 && samples after_stream 250 && samples end_of_streams 750 &&
+	samples the_stream 1250 mem_load_retired.fb_hit:pp 100 &&
+	samples the_stream 100 mem_load_retired.l2_hit:pp 100; } >stream
+check "events for which the trips leave no time cost nothing" \
+	between 230 250 "$(share_of stream throughput the_stream)"
 
 # 1,000,000 cycles in trips of 250 are 4,000 trips. The fused pair's samples land on the loop's head.
 { timed searches 250 && samples searches 1000; } >load
 check "a slow load without events is 'memory'" same "memory $(at the_cmp) 100" "$(query load "$first")"
+# The oldest entry of each stack returns from an interrupt, and a sample of misses skidded into one.
+{ sed -E '2,101s|0x[0-9a-f]+(/0x[0-9a-f]+/P/-/-/250)$|0x0\1|' load &&
+	yes "prog 7/7 3.0: 1000 mem_load_retired.l3_miss:pp: 0" | head -n 20; } >hidden_ip
+check "no wait goes to a kernel address that was hidden" same "memory $(at the_cmp) 100" \
+	"$(query hidden_ip "$first")"
 { cat load && samples the_cmp 400 mem_load_retired.l3_miss:pp 10; } >dram
 check "with them it has a level" same "dram $(at the_cmp) 100 100" \
 	"$(query dram "($first), (.findings[0].events_per_run | percent)")"

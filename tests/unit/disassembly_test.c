@@ -42,6 +42,30 @@ static void loads_stores_and_branches(void **state)
 	}
 }
 
+/* The slow ones take 2 or 3 cycles on Intel's cores since Skylake. */
+static void moves_between_units_are_slow(void **state)
+{
+	static const struct {
+		const char *bytes;
+		uint8_t length, least, most;
+	} cases[] = {
+		{ "\x66\x0f\x6e\xc6", 4, 2, 3 },     /* movd %esi,%xmm0 */
+		{ "\x66\x48\x0f\x7e\xc0", 5, 2, 3 }, /* movq %xmm0,%rax */
+		{ "\xc4\xe2\x7d\x78\xc0", 5, 2, 3 }, /* vpbroadcastb %xmm0,%ymm0 */
+		{ "\x0f\x28\xc1", 3, 0, 1 },	     /* movaps %xmm1,%xmm0 */
+		{ "\x48\x89\xc3", 3, 0, 1 },	     /* mov %rax,%rbx */
+		{ "\x66\x0f\x6e\x06", 4, 0, 0 },     /* movd (%rsi),%xmm0: only its load */
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		g_autoptr(GArray) code = disassemble_bytes((const uint8_t *)cases[i].bytes,
+							   cases[i].length, 64, 0, 0);
+
+		assert_in_range(g_array_index(code, struct insn, 0).op.latency, cases[i].least,
+				cases[i].most);
+	}
+}
+
 static void stops_after_the_last_offset_or_at_bad_bytes(void **state)
 {
 	static const uint8_t bytes[] = { 0x90, 0x75, 0xfd, 0x90, 0x06, 0x90 };
@@ -58,6 +82,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(loads_stores_and_branches),
+		cmocka_unit_test(moves_between_units_are_slow),
 		cmocka_unit_test(stops_after_the_last_offset_or_at_bad_bytes),
 	};
 

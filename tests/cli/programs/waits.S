@@ -62,6 +62,42 @@ the_wide_load:
 after_wide_load:
 	again	widens
 
+/* The code does not show that both loads overlap a store. */
+function unpacks
+	mov	%r8d, (%rdi)
+the_low_half:
+	mov	(%rsi), %rax
+the_high_half:
+	mov	8(%rsi), %rdx
+the_lookup:
+	mov	(%rbx,%r8), %rcx
+after_lookup:
+	again	unpacks
+
+/* 16 slots, which take 4 cycles. */
+function streams
+the_stream:
+	mov	(%rdi,%r8), %rax
+after_stream:
+	.rept	13
+	lea	1(%rbp), %rcx
+	.endr
+end_of_streams:
+	again	streams
+
+/* The branch does not need the first load, and the second load does. */
+function guesses
+the_index:
+	mov	(%rdi,%r8), %rax
+after_index:
+	test	%r8b, %sil
+the_guess:
+	jz	locks
+the_entry:
+	mov	(%rdx,%rax), %rbx
+after_entry:
+	again	guesses
+
 function locks
 the_lock:
 	lock incl (%rdi)

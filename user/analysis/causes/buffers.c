@@ -153,14 +153,20 @@ static void find_levels(const struct flow *flow, struct node *node, const struct
 		node->cycles[cause] += cycles * lines.of[cause] * costs[cause] / all;
 }
 
+static bool goes_by_lines(const struct flow *flow, const struct node *node)
+{
+	if (node->op.repeats)
+		return node->runs > 2 * MIN_STRING_TRIPS * flow->fewest_runs;
+	/* A load of a line on its way has no level either, unless its stalls were sampled. */
+	return only_stores(node) || node->op.prefetches ||
+	       (node->events[CAUSE_MEMORY].estimate && !flow->stall_period);
+}
+
 void buffers_find_levels(struct flow *flow)
 {
 	const struct lines stored = stored_lines(flow);
 
-	for_each_item(struct node, node, flow->nodes) {
-		if (node->cycles[CAUSE_MEMORY] &&
-		    (node->op.repeats ? node->runs > 2 * MIN_STRING_TRIPS * flow->fewest_runs :
-					only_stores(node) || node->op.prefetches))
+	for_each_item(struct node, node, flow->nodes)
+		if (node->cycles[CAUSE_MEMORY] && goes_by_lines(flow, node))
 			find_levels(flow, node, &stored);
-	}
 }

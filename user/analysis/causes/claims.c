@@ -9,7 +9,7 @@
 #define DOUBT 0.01
 /* The usual cost of an instruction's misses counts as much as so many samples of their stalls. */
 #define COST_SAMPLES 4
-/* And as much as so many replays in which it stalled. */
+/* And as much as so many of its events in timed trips. */
 #define COST_REPLAYS 20.0
 /* Of a hit in the second-level TLB, in Intel's optimization manual. */
 #define TLB_HIT_CYCLES 7
@@ -109,7 +109,8 @@ static void fit_to_stalls(const struct flow *flow, struct node *node, struct cla
 static void fit_to_replay(const struct node *node, struct claims *claims)
 {
 	const double cycles = node->runs * node->stall_cycles / node->replays;
-	const double weight = node->stalled / (node->stalled + COST_REPLAYS);
+	const double events = node->hazard_rates[HAZARD_STALL] * node->replays;
+	const double weight = events / (events + COST_REPLAYS);
 	double likely = 0;
 
 	for_each_of(claim, claims->of, claims->count)
@@ -135,6 +136,18 @@ static void claim_for_tlb_hits(const struct flow *flow, struct node *node, struc
 	      LATENCY_SLACK * cycles);
 }
 
+/*
+ * Most loads of a line that is on its way cost nothing. Where stalls were sampled, those show all but
+ * one sample's worth of them. Else they get what the instruction would not have waited anyway.
+ */
+static double room_for_arrivals(const struct flow *flow, const struct node *node)
+{
+	const double own =
+		node->replays ? node->runs * (node->late + node->moved) / node->replays : 0;
+
+	return flow->stall_period ?: fmax(node->wait - own, 0) + sample_cycles(flow);
+}
+
 /* The first instruction on the right path waits for the recovery from a mispredict. */
 void claim_for_events(const struct flow *flow, struct node *node, struct claims *claims)
 {
@@ -142,15 +155,16 @@ void claim_for_events(const struct flow *flow, struct node *node, struct claims 
 	struct node *branch = node->op.length ? node->previous : node;
 
 	for (enum cause cause = CAUSE_MISPREDICT + 1; cause < NR_CAUSES; cause++) {
-		const double timed = node->retire_cycles[cause];
-		double events = node->events[cause].estimate;
+		double timed = node->retire_cycles[cause], events = node->events[cause].estimate;
 
 		if (cause == CAUSE_STORE_FORWARD && node->blocked && flow->timed &&
 		    !(flow->sampled & CAUSE_BIT(cause)))
 			events = node->runs * node->blocked / node->replays;
-		/* Where stalls were sampled, they show all but one sample's worth of these. */
-		if (cause == CAUSE_MEMORY && flow->stall_period)
-			events = fmin(events, flow->stall_period / flow->costs[cause]);
+		if (cause == CAUSE_MEMORY && events) {
+			events = fmin(events, room_for_arrivals(flow, node) / flow->costs[cause]);
+			timed = fmin(timed,
+				     flow->stall_period ? timed : room_for_arrivals(flow, node));
+		}
 		if (timed)
 			claim(claims, node, cause, timed, LATENCY_SLACK * timed);
 		else if (cause == CAUSE_LOCK) /* its cost does not stretch as that of a miss does */
@@ -163,7 +177,7 @@ void claim_for_events(const struct flow *flow, struct node *node, struct claims 
 	}
 	if (flow->stall_period && (may_miss(node) || node->op.stores))
 		fit_to_stalls(flow, node, claims);
-	else if (node->stalled && !costs_are_measured(node))
+	else if (node->replays && flow->result->blocks->len && !costs_are_measured(node))
 		fit_to_replay(node, claims);
 	if (node->clues[CLUE_TLB_HITS].estimate)
 		claim_for_tlb_hits(flow, node, claims);

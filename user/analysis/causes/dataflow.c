@@ -70,8 +70,9 @@ static uint64_t load(struct dataflow *dataflow, struct run *run, uint64_t addres
 		youngest.maker = MAX(youngest.maker, store->value.maker);
 		if (store->address == address)
 			youngest.number = store->value.number;
-		run->blocked |= address - store->address > store->size ||
-				address - store->address + size > store->size;
+		run->blocked |= distance_to(dataflow, &store->value) &&
+				(address - store->address > store->size ||
+				 address - store->address + size > store->size);
 	}
 	run->inputs[INPUT_STORE] = distance_to(dataflow, &youngest);
 	return youngest.number;

@@ -4,8 +4,9 @@
 
 #include "capture/roles.h"
 
-/* Of the usual cost of a miss. */
-#define MOST_EXPOSED 2
+/* Of the usual cost of a miss, whatever the stall counters say. */
+#define LEAST_MEAN_EXPOSED 0.003
+#define MOST_MEAN_EXPOSED  2
 
 static double events_estimate(const struct result *result, const char *core, const char *role)
 {
@@ -73,7 +74,7 @@ static double cost_of(const struct flow *flow, enum cause cause)
 			 served_by(flow->result, core, level);
 	if (cause_table[level].memory_level)
 		exposed = stalls_of_each(flow->result, core, level) / usual;
-	exposed = isfinite(exposed) ? CLAMP(exposed, LEAST_EXPOSED, MOST_EXPOSED) : 1;
+	exposed = isfinite(exposed) ? CLAMP(exposed, LEAST_MEAN_EXPOSED, MOST_MEAN_EXPOSED) : 1;
 	/* The walk comes before the access, so overlap hides it first. */
 	if (cause == CAUSE_TLB)
 		exposed *= pow(fmin(exposed, 1), 2);

@@ -14,6 +14,7 @@
 struct risk {
 	double rate;   /* in a run */
 	double cycles; /* on average */
+	double most;
 };
 
 #define for_each_hazard(hazard, first) \
@@ -61,26 +62,32 @@ static double decoder_cycles(const struct trip *trip, const struct run *run)
 	return later(bytes / (trip->width < 6 ? 16 : 32) - 1, 0) + (run == trip->runs);
 }
 
+static struct risk risk_of_cause(double rate, enum cause cause)
+{
+	return (struct risk){ rate, cause_table[cause].cost.usual, cause_table[cause].cost.high };
+}
+
 static inline struct risk risk_of(const struct trip *trip, const struct run *run,
 				  enum hazard hazard)
 {
 	const struct node *node = hazard == HAZARD_DECODERS ? run->line_before : run->node;
 	const double rate = node ? node->hazard_rates[hazard] : 0;
+	double wait;
 
 	/* The LBR has a flag for the branch that leads into a trip. */
 	if (!rate || (hazard == HAZARD_MISPREDICT && run == trip->runs))
-		return (struct risk){ 0, 0 };
+		return (struct risk){ 0 };
 	switch (hazard) {
-	case HAZARD_STALL: /* those that cost nothing do not count */
-		return node->wait < rate * node->runs ?
-			       (struct risk){ node->wait / node->runs, 1 } :
-			       (struct risk){ rate, node->wait / node->runs / rate };
+	case HAZARD_STALL: /* it costs a cycle at least, beyond the one that opens a trip */
+		wait = node->wait / node->runs;
+		wait = later(wait - (run == trip->runs), LEAST_EXPOSED * wait);
+		return (struct risk){ MIN(rate, wait), later(wait / rate, 1), INFINITY };
 	case HAZARD_MISPREDICT:
-		return (struct risk){ rate, cause_table[CAUSE_MISPREDICT].cost.usual };
+		return risk_of_cause(rate, CAUSE_MISPREDICT);
 	case HAZARD_LATE_LINE:
-		return (struct risk){ rate, cause_table[CAUSE_FRONTEND].cost.usual };
-	default:
-		return (struct risk){ rate, decoder_cycles(trip, run) };
+		return risk_of_cause(rate, CAUSE_FRONTEND);
+	default: /* their time is known, and does not stretch */
+		return (struct risk){ rate, decoder_cycles(trip, run), 0 };
 	}
 }
 
@@ -152,14 +159,16 @@ static float *draw_culprit(const struct trip *trip, double surplus, uint64_t *dr
 
 	for_each_run(run, trip)
 	{
-		/* The decoders' time is known, and does not stretch. */
-		for (enum hazard hazard = 0; hazard < HAZARD_DECODERS; hazard++) {
+		for_each_hazard(hazard, HAZARD_STALL)
+		{
 			const struct risk risk = risk_of(trip, run, hazard);
-			const double odds =
-				risk.rate ? risk.rate * density(surplus, risk.cycles) : 0;
+			double odds;
 
+			if (surplus > risk.most)
+				continue;
+			odds = risk.rate * density(surplus, risk.cycles);
 			all += odds;
-			if (odds && happens(odds / all, draws))
+			if (happens(odds / all, draws))
 				culprit = &run->delays[hazard];
 		}
 	}

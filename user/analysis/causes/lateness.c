@@ -95,7 +95,7 @@ static bool is_busy(const struct trip *trip, const struct run *run, unsigned int
 static void count_run(const struct trip *trip, const struct run *run, unsigned int earlier,
 		      const struct restart *restart, double from)
 {
-	const bool busy = is_busy(trip, run, earlier);
+	const bool busy = is_busy(trip, run, MIN(earlier, WINDOW));
 	const double lead = later(cycle_of(run[-1].retired) - run->addressed, 0);
 	struct node *node = run->node;
 

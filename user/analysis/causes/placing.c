@@ -171,6 +171,11 @@ static double room_for_resteers(const struct node *node)
 		    node->wait / cause_table[CAUSE_FRONTEND].cost.usual + LEAST_EXPOSED * runs);
 }
 
+static double room_for_misses(const struct node *node)
+{
+	return can_suffer(node, CAUSE_L2) * node->wait;
+}
+
 /* Several loads in a row may be blocked, and all their samples land on one. Misses explain their own waits. */
 static double room_for_blocks(const struct node *node)
 {
@@ -245,25 +250,38 @@ static void place_clues(struct flow *flow, enum clue clue)
 	}
 }
 
+static void place_skidded(const struct flow *flow, struct node *node,
+			  const struct result_event *event, enum cause cause,
+			  const struct sampled *sampled)
+{
+	struct sampled *count = &node->events[cause];
+
+	if (cause == CAUSE_MISPREDICT && spread_mispredicts(flow, node, sampled))
+		return;
+	if (cause == CAUSE_STORE_FORWARD && spread(node, count, sampled, room_for_blocks))
+		return;
+	if (cause >= CAUSE_L2 && cause <= CAUSE_SHARING &&
+	    spread(node, count, sampled, room_for_misses))
+		return;
+	add_part(&undo_skid(node, event, cause, false)->events[cause], sampled, 1);
+}
+
 static void place_sample(struct flow *flow, const struct instruction *instruction,
 			 const struct cause_event *kind, enum cause cause, bool exact)
 {
 	const struct sampled sampled = sampled_of(flow, instruction);
 	struct node *node = flow_node(flow, &instruction->site, instruction->site.start);
 
-	if (!node)
+	/* A sample that skidded into the kernel has no address, and shares none with another. */
+	if (!node || !node->site.start)
 		return;
 	if (kind == &cause_table[cause].stalls)
 		return place_stalls(node, cause, &sampled);
-	if (!exact && cause == CAUSE_MISPREDICT && spread_mispredicts(flow, node, &sampled))
-		return;
-	if (!exact && cause == CAUSE_STORE_FORWARD &&
-	    spread(node, &node->events[cause], &sampled, room_for_blocks))
-		return;
-	node = exact ? node : undo_skid(node, instruction->event, cause, false);
+	if (!exact)
+		return place_skidded(flow, node, instruction->event, cause, &sampled);
 	add_part(&node->events[cause], &sampled, 1);
 	node->retire_cycles[cause] +=
-		exact * instruction->retire_cycles * event_scale(flow->result, instruction->event);
+		instruction->retire_cycles * event_scale(flow->result, instruction->event);
 }
 
 static double mean_period(const struct result_event *event)

@@ -67,7 +67,8 @@ static void add_stack(struct tally *tally, void *data)
 			step.depth = depth = previous ? depth + 1 : 0;
 			if (previous)
 				step.from = previous->last;
-			else if (tally_site(tally, stack[i + 1].from, stack[i + 1].from, &site))
+			else if (stack[i + 1].from && /* not the return from an interrupt */
+				 tally_site(tally, stack[i + 1].from, stack[i + 1].from, &site))
 				step.from = flow_node(flow, &site, site.start);
 			step.stretch->steps++;
 			step.stretch->weights += weight;
