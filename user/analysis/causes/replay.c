@@ -18,15 +18,12 @@ struct replay {
 	uint64_t draws;
 };
 
-static struct run run_of(struct node *node)
-{
-	return (struct run){ .node = node, .delays = { [0 ... NR_HAZARDS - 1] = NO_DELAY } };
-}
+static const struct run blank = { .delays = { [0 ... NR_HAZARDS - 1] = NO_DELAY } };
 
 /* Its first run follows one of no instruction, at time 0. */
 static void begin_trace(struct replay *replay)
 {
-	replay->runs[0] = run_of(NULL);
+	replay->runs[0] = blank;
 	replay->count = 1;
 	replay->trip = (struct trip){ 0 };
 	replay->line = NULL;
@@ -59,7 +56,9 @@ static void begin_trip(struct replay *replay, const struct step *step, unsigned 
 
 		if (!node->op.length)
 			break;
-		*run = run_of(node);
+		/* Its times are set later, and clearing them took a fifth of the replay. */
+		memcpy(run, &blank, offsetof(struct run, awaited));
+		run->node = node;
 		if (!trip->length++ || opens_line(node)) {
 			run->line_before = replay->line;
 			replay->line = node;
