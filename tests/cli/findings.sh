@@ -101,12 +101,40 @@ share_of() {
 	samples the_entry 100 mem_load_retired.l2_hit:pp 100; } >hidden
 check "a mispredict that a miss hides costs nothing" between 0 5 "$(share_of hidden mispredict the_guess)"
 check "and the load after it keeps its wait" between 55 66 "$(share_of hidden l2 the_entry)"
-# A load opens each trip of 4 cycles, and so takes one of them whatever it finds.
+{ timed divides_floats 174 && samples after_divss 1740 && samples the_divss 100 assists.fp:pp 100; } >denormal
+check "a divide of 14 cycles leaves the other 160 to its assist" between 880 930 \
+	"$(share_of denormal assist the_divss)"
+{ timed ends_line 0 | sed '3,$d' && samples next_line 1000 &&
+	samples next_line 1 frontend_retired.l1i_miss:pp 1000; } >line
+check "one late line does not take the wait of the load before it" between 990 1000 \
+	"$(share_of line memory the_last_load)"
+# Stacks go to and fro between the chain and a random one of the jumps, in 3 cycles a round.
+{
+	mapping "$SCRATCH/prog"
+	awk -v jumps=$((LOAD_BASE + $(at dispatches))) -v chain=$((LOAD_BASE + $(at the_entrance))) '
+		function hex(n) { return sprintf("0x%x%08x", n / 2 ^ 32, n % 2 ^ 32) }
+		BEGIN { for (stack = 0; stack < 2000; stack++) {
+			printf "prog 7/7 2.0: 1 branches: 1"
+			for (round = 0; round < 16; round++) {
+				jump = hex(jumps + 8 * int(100 * rand()))
+				printf " %s/%s/%s/-/-/1 %s/%s/P/-/-/2", jump, hex(chain), rand() < 0.01 ? "M" : "P",
+					hex(chain + 4), jump
+			}
+			print ""
+		} }'
+	samples after_entrance 1000
+} >entrances
+check "a hundred ways in do not crowd out an instruction's own claim" same 0 \
+	"$(query entrances '.unexplained | percent')"
+# A load opens each trip# A load opens each trip of 4 cycles, and so takes one of them whatever it finds.
 { timed streams 4 && samples after_stream 250 && samples end_of_streams 750 &&
 	samples the_stream 1250 mem_load_retired.fb_hit:pp 100 &&
 	samples the_stream 100 mem_load_retired.l2_hit:pp 100; } >stream
 check "events for which the trips leave no time cost nothing" \
 	between 230 250 "$(share_of stream throughput the_stream)"
+{ timed streams 100 && grep mem_load stream; } >unsampled
+check "without samples of cycles, their shares still add up" same 100 \
+	"$(query unsampled '[.findings[].share, .unexplained] | add | percent')"
 
 # 1,000,000 cycles in trips of 250 are 4,000 trips. The fused pair's samples land on the loop's head.
 { timed searches 250 && samples searches 1000; } >load

@@ -27,6 +27,32 @@ after_div:
 	add	%rdx, %rsi
 	again	divides
 
+function divides_floats
+the_divss:
+	divss	%xmm1, %xmm0
+after_divss:
+	again	divides_floats
+
+/* The load is the last instruction of its line. */
+function ends_line
+	.nops	61
+the_last_load:
+	mov	(%rdi), %rax
+next_line:
+	again	ends_line
+
+/* 100 jumps lead to one chain. */
+function dispatches
+	.rept	100
+	.p2align 3
+	jmp	the_entrance
+	.endr
+the_entrance:
+	imul	%rax, %rax
+after_entrance:
+	jmp	*%rdx
+	.size	dispatches, . - dispatches
+
 /* The count goes round through memory, by a pointer that is made anew each time. */
 function recurs
 	lea	count(%rip), %rdi

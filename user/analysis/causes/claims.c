@@ -44,8 +44,13 @@ double mispredicts_not_taken(const struct flow *flow, const struct node *branch)
 static void claim(struct claims *claims, struct node *owner, enum cause cause, double likely,
 		  double most)
 {
-	if (likely > 0 && claims->count < MAX_CLAIMS)
-		claims->of[claims->count++] = (struct claim){ owner, cause, likely, most };
+	if (!(likely > 0))
+		return;
+	if (claims->count == claims->room) {
+		claims->room = 2 * claims->room ?: NR_CAUSES;
+		claims->of = g_renew(struct claim, claims->of, claims->room);
+	}
+	claims->of[claims->count++] = (struct claim){ owner, cause, likely, most };
 }
 
 static void claim_events(const struct flow *flow, struct claims *claims, struct node *owner,
@@ -198,13 +203,13 @@ void claim_for_events(const struct flow *flow, struct node *node, struct claims 
 
 double event_cycles(const struct flow *flow, struct node *node)
 {
-	struct claims claims;
+	struct claims claims = { 0 };
 	double cycles = 0;
 
-	claims.count = 0;
 	claim_for_events(flow, node, &claims);
 	for_each_of(claim, claims.of, claims.count)
 		cycles += claim->likely;
+	g_free(claims.of);
 	return cycles;
 }
 

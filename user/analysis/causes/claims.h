@@ -5,8 +5,6 @@
 
 #include "analysis/causes/flow.h"
 
-#define MAX_CLAIMS 64
-
 struct claim {
 	struct node *owner; /* that it is charged to */
 	enum cause cause;
@@ -14,9 +12,9 @@ struct claim {
 };
 
 struct claims {
-	unsigned int count;
-	double reach; /* the most that the instruction itself can explain */
-	struct claim of[MAX_CLAIMS];
+	unsigned int count, room;
+	double reach;	  /* the most that the instruction itself can explain */
+	struct claim *of; /* to be freed */
 };
 
 void claim_for_events(const struct flow *flow, struct node *node, struct claims *claims);

@@ -96,7 +96,7 @@ struct node {
 
 	/* waits.c */
 	double wait, samples;
-	double expected; /* cycles in a run */
+	double expected; /* cycles in a run; without samples of time, only those of its events */
 
 	/* placing.c */
 	struct sampled events[NR_CAUSES], stalls[CAUSE_DRAM + 1], clues[NR_CLUES];

@@ -46,7 +46,7 @@ static double count_refill(const struct run *run, const struct restart *restart,
 }
 
 /*
- * An event claims all of its run's wait, but for the operation that follows a load. Only the events
+ * An event claims all of its run's wait, but for a divide or the operation that follows a load. Only the events
  * that show are replayed, so the other runs count for as many as the samples say have none.
  */
 static double without_events(const struct run *run, double cycles)
@@ -55,9 +55,11 @@ static double without_events(const struct run *run, double cycles)
 	const double rate = node->hazard_rates[HAZARD_STALL];
 	double operation;
 
-	if (!rate || node->op.divides)
+	if (!rate || (node->op.divides && !events_at(node)))
 		return cycles;
-	operation = node->op.loads && !node->op.locked ? MIN(cycles, result_latency(node)) : 0;
+	operation = (node->op.loads || node->op.divides) && !node->op.locked ?
+			    MIN(cycles, result_latency(node)) :
+			    0;
 	if (struck(run, HAZARD_STALL)) {
 		node->stalled++;
 		node->stall_cycles += cycles - operation;

@@ -96,8 +96,8 @@ void traces_replay(struct flow *flow)
 		prefetch_nodes(flow, step->stretch);
 		if (!step->depth || !step[-1].stretch->first->op.length)
 			begin_trace(&replay);
-		begin_trip(&replay, step, flow_width(flow, &step->stretch->site));
-		if (step->cycles)
+		begin_trip(&replay, step, flow_width(flow, &step->stretch->first->site));
+		if (step->cycles && step->cycles < CYCLES_SATURATED)
 			unexplained = hazards_fit(&replay.trip, step->cycles, &replay.draws);
 		else
 			hazards_draw(&replay.trip, &replay.draws);

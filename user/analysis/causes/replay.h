@@ -69,7 +69,10 @@ double pipeline_time(const struct trip *trip);
 /* hazards.c. The last two time the trip, and count their random numbers in @draws. */
 void hazards_find_rates(const struct flow *flow, struct node *node);
 void hazards_draw(const struct trip *trip, uint64_t *draws);
-/* Returns those of the trip's @cycles that nothing explains. */
+/*
+ * Returns by how much the trip's @cycles still exceed its replay, which may be below 0. For a trip
+ * that was quicker than any replay, it changes the times of the run before.
+ */
 double hazards_fit(const struct trip *trip, unsigned int cycles, uint64_t *draws);
 
 /* lateness.c */

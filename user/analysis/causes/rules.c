@@ -215,10 +215,9 @@ static void explain_wait(const struct flow *flow, struct node *node)
 	const double period = sample_cycles(flow);
 	const bool known = flow->timed && node->op.length;
 	enum cause rest = may_miss(node) || node->op.stores ? CAUSE_MEMORY : CAUSE_UNEXPLAINED;
-	struct claims claims;
+	struct claims claims = { 0 };
 	double most = 0, left;
 
-	claims.count = 0;
 	claim_for_events(flow, node, &claims);
 	if (known) {
 		const unsigned int events = claims.count;
@@ -238,6 +237,7 @@ static void explain_wait(const struct flow *flow, struct node *node)
 		claim_for_unseen(flow, node, &claims);
 	left = share_out(&claims, node->wait, period);
 	node->cycles[rest] += left;
+	g_free(claims.of);
 }
 
 void waits_explain(struct flow *flow)

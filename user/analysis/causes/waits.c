@@ -45,7 +45,7 @@ static struct node *falls_into(const struct flow *flow, const struct node *node)
 /* Code that no stack saw did run, since it has samples. */
 static double runs_into(const struct flow *flow, const struct node *before, double fetched)
 {
-	if (!before->next->ways_in && !fetched)
+	if (!before->next->ways_in && !(fetched && flow->timed))
 		return 1;
 	return before->runs ? fallen_runs(before) : flow->fewest_runs;
 }
@@ -68,18 +68,21 @@ static void charge_before(const struct flow *flow, struct node *node, double cyc
 	const struct way_in fall = { node->ways_in, before,
 				     before ? runs_into(flow, before, fetched) : 0, 0 };
 	const struct way_in *ways = before ? &fall : node->ways_in;
-	double all = fetched;
+	double all = 0, line;
 
 	for_each_way(way, ways)
 		all += way->runs * first_of_pair(way->from)->expected;
+	/* Runs that are a guess cannot be weighed against the line's cycles. */
+	line = fetched ? fmin(fetched / (flow->timed ? fetched + all : cycles), 1) : 0;
+	charge(node, cycles * line, samples * line);
 	if (!all) {
-		node->cycles[CAUSE_UNEXPLAINED] += cycles;
-		node->samples += samples;
+		node->cycles[CAUSE_UNEXPLAINED] += cycles * (1 - line);
+		node->samples += samples * (1 - line);
 		return;
 	}
-	charge(node, cycles * fetched / all, samples * fetched / all);
 	for_each_way(way, ways) {
-		const double part = way->runs * first_of_pair(way->from)->expected / all;
+		const double part =
+			(1 - line) * way->runs * first_of_pair(way->from)->expected / all;
 
 		charge(first_of_pair(way->from), cycles * part, samples * part);
 	}
@@ -152,15 +155,13 @@ static void charge_samples(struct flow *flow, const struct result_event *clock)
 }
 
 /* What takes a block's cycles beyond those of its instructions: events, or else divides and locks. */
-static double suspicion(const struct flow *flow, struct node *node, bool by_events)
+static double suspicion(const struct node *node, bool by_events)
 {
-	if (by_events)
-		return event_cycles(flow, node) / node->runs;
-	return node->op.divides || node->op.locked;
+	return by_events ? node->expected : node->op.divides || node->op.locked;
 }
 
 /* Without samples of time, a block's cycles are shared out by what its instructions should take. */
-static void charge_block(struct flow *flow, const struct stretch *stretch)
+static void charge_block(const struct stretch *stretch)
 {
 	const struct histogram *trips = &stretch->block->cycles;
 	const double endless = (double)trips->saturated * CYCLES_SATURATED / trips->count;
@@ -168,8 +169,8 @@ static void charge_block(struct flow *flow, const struct stretch *stretch)
 
 	for_each_node(node, stretch) {
 		own += own_cycles(node) / node->runs;
-		suspects[false] += suspicion(flow, node, false);
-		suspects[true] += suspicion(flow, node, true);
+		suspects[false] += suspicion(node, false);
+		suspects[true] += suspicion(node, true);
 	}
 	plain = own ? SLACK * own : (double)(stretch->site.end - stretch->site.start + 1);
 	if (suspects[true])
@@ -182,7 +183,7 @@ static void charge_block(struct flow *flow, const struct stretch *stretch)
 		if (own)
 			node->wait += stretch->runs * plain * own_cycles(node) / node->runs / own;
 		if (suspects[by_events])
-			node->wait += stretch->runs * rest * suspicion(flow, node, by_events) /
+			node->wait += stretch->runs * rest * suspicion(node, by_events) /
 				      suspects[by_events];
 	}
 	stretch->first->cycles[CAUSE_UNEXPLAINED] +=
@@ -250,9 +251,12 @@ void waits_estimate(struct flow *flow)
 		flow->explanation->basis = BASIS_SAMPLES;
 	} else if (flow->timed && !result->loads->len) {
 		flow->explanation->basis = BASIS_BLOCKS;
+		/* Before any wait is charged, since claims go by the waits too. */
+		for_each_item(struct node, node, flow->nodes)
+			node->expected = node->runs ? event_cycles(flow, node) / node->runs : 0;
 		for_each_item(const struct stretch, stretch, flow->stretches)
 			if (stretch->runs)
-				charge_block(flow, stretch);
+				charge_block(stretch);
 	} else {
 		flow->cycles = 0;
 		for_each_item(const struct instruction, load, result->loads)
