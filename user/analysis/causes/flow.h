@@ -237,8 +237,10 @@ void means_estimate(struct flow *flow);
 double mispredicts_not_taken(const struct flow *flow, const struct node *branch);
 /* The events that make the instruction's own access slow. */
 double events_at(const struct node *node);
-/* The cycles that the instruction's events should cost, and those that it should take itself. */
+/* The cycles that the instruction's events should cost. */
 double event_cycles(const struct flow *flow, struct node *node);
+
+/* own_claims.c. The cycles that the instruction should take itself. */
 double own_cycles(const struct node *node);
 
 /* buffers.c */

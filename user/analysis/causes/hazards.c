@@ -14,7 +14,7 @@
 struct risk {
 	double rate;   /* in a run */
 	double cycles; /* on average */
-	double most;
+	double most;   /* the longest surplus that it can be blamed for */
 };
 
 #define for_each_hazard(hazard, first) \
@@ -100,10 +100,8 @@ static bool strike_by_chance(const struct trip *trip, enum hazard first, uint64_
 {
 	bool any = false;
 
-	for_each_run(run, trip)
-	{
-		for_each_hazard(hazard, first)
-		{
+	for_each_run(run, trip) {
+		for_each_hazard(hazard, first) {
 			const struct risk risk = risk_of(trip, run, hazard);
 
 			if (happens(risk.rate, draws)) {
@@ -122,7 +120,7 @@ void hazards_draw(const struct trip *trip, uint64_t *draws)
 }
 
 /*
- * A hazard of issue may strike without a trace in the trip's cycles, if an earlier wait hides it. So
+ * A hazard of issue adds nothing to the trip's cycles if an earlier wait hides it. So
  * those are drawn by chance, and as many are kept as the trip has time for. Returns its end.
  */
 static double delay_issue(const struct trip *trip, double due, uint64_t *draws)
@@ -135,11 +133,11 @@ static double delay_issue(const struct trip *trip, double due, uint64_t *draws)
 	end = pipeline_time(trip);
 	if (end <= later(due, plain))
 		return end;
-	for_each_run(run, trip) for_each_hazard(
-		hazard, HAZARD_MISPREDICT) if (struck(run, hazard) &&
-					       risk_of(trip, run, hazard).rate &&
-					       happens((end - due) / (end - plain), draws))
-		run->delays[hazard] = NO_DELAY;
+	for_each_run(run, trip)
+		for_each_hazard(hazard, HAZARD_MISPREDICT)
+			if (struck(run, hazard) && risk_of(trip, run, hazard).rate &&
+			    happens((end - due) / (end - plain), draws))
+				run->delays[hazard] = NO_DELAY;
 	return pipeline_time(trip);
 }
 
@@ -157,10 +155,8 @@ static float *draw_culprit(const struct trip *trip, double surplus, uint64_t *dr
 	double all = density(surplus, MODEL_ERROR);
 	float *culprit = NULL;
 
-	for_each_run(run, trip)
-	{
-		for_each_hazard(hazard, HAZARD_STALL)
-		{
+	for_each_run(run, trip) {
+		for_each_hazard(hazard, HAZARD_STALL) {
 			const struct risk risk = risk_of(trip, run, hazard);
 			double odds;
 

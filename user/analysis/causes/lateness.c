@@ -46,8 +46,9 @@ static double count_refill(const struct run *run, const struct restart *restart,
 }
 
 /*
- * An event claims all of its run's wait, but for a divide or the operation that follows a load. Only the events
- * that show are replayed, so the other runs count for as many as the samples say have none.
+ * An event claims all of its run's wait, but for a divide or the operation that follows a load.
+ * Only the events that show are replayed, so the other runs count for as many as the samples say
+ * have none.
  */
 static double without_events(const struct run *run, double cycles)
 {
@@ -116,8 +117,7 @@ void lateness_count(const struct trip *trip, struct restart *restart, double une
 	const double spread = unexplained / trip->length;
 	unsigned int earlier = trip->before;
 
-	for_each_run(run, trip)
-	{
+	for_each_run(run, trip) {
 		struct node *before = run[-1].node;
 		double from = cycle_of(run[-1].retired);
 

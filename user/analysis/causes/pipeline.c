@@ -77,8 +77,7 @@ static void retire(const struct trip *trip, struct run *run)
 
 double pipeline_time(const struct trip *trip)
 {
-	for_each_run(run, trip)
-	{
+	for_each_run(run, trip) {
 		issue(trip, run);
 		execute(run);
 		retire(trip, run);
