@@ -49,6 +49,9 @@ check "so it is without timed branch stacks" same "divide $(at the_div) 90" "$(q
 timed divides 20 >stacks
 check "and without samples of cycles" same "divide $(at the_div) blocks" \
 	"$(query stacks '(.findings[0] | .cause, .instruction), .basis')"
+timed overlaps 4 >overlapped
+check "but a divide that other work hides is no finding" same "throughput 0" \
+	"$(query overlapped '.findings[0].cause, ([.findings[] | select(.cause == "divide").share] | add // 0 | percent)')"
 { timed divides 20 && samples the_div 900 cycles:ppp; } >exact
 check "precise samples may be on the divide itself" same "divide $(at the_div) 100" "$(query exact "$first")"
 sed "s|$SCRATCH/prog|/gone/prog|" divide >gone
@@ -193,6 +196,11 @@ check "a store that finds the buffer full waits for the misses of others" same d
 { timed prefetches 25 && samples after_prefetch 1000 && lines the_prefetch $far $dram; } >prefetch
 check "a prefetch waits for the level that its lines come from" same "dram $(at the_prefetch) true" \
 	"$(query prefetch "$most")"
+# It retires a cycle after its address comes, and so should get 12.5 of the 50 samples.
+{ timed hashes 4 && samples after_hash 21 && samples the_hint 11 && samples after_hint 18 &&
+	samples the_hint 100 l2_rqsts.swpf_hit:pp 100; } >lucky
+check "but not because chance gave it a few samples more" same 0 \
+	"$(query lucky '[.findings[] | select(.cause == "l2")] | length')"
 
 { mapping "$SCRATCH/prog" && trips "$(at hops) $(at hops)" 100 25 && samples hops 1000 &&
 	lines hops baclears.any; } >resteer

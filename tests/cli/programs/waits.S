@@ -33,6 +33,18 @@ the_divss:
 after_divss:
 	again	divides_floats
 
+/* 16 slots, which take 4 cycles. The divide is done before the 20 cycles of the multiplies are. */
+function overlaps
+	vmulss	%xmm2, %xmm1, %xmm3
+	.rept	4
+	vmulss	%xmm3, %xmm3, %xmm3
+	.endr
+	vdivss	%xmm2, %xmm1, %xmm0
+	.rept	8
+	lea	1(%rbp), %rcx
+	.endr
+	again	overlaps
+
 /* The load is the last instruction of its line. */
 function ends_line
 	.nops	61
@@ -158,6 +170,15 @@ the_prefetch:
 	prefetcht0 (%rdi)
 after_prefetch:
 	again	prefetches
+
+function hashes
+	imul	%rsi, %rdi
+after_hash:
+	add	%rdx, %rdi
+the_hint:
+	prefetcht0 (%rdi)
+after_hint:
+	again	hashes
 
 function stores
 	.irp offset, 0, 64, 128, 192

@@ -54,11 +54,14 @@ static double sampled_stalls(const struct node *store)
 	return stalls->estimate;
 }
 
+/* No event counts the prefetches that found no buffer. Each cycle beyond their turns, and chance, is one. */
 static double runs_that_missed(const struct node *node)
 {
-	if (node->wait <= MOVING_CYCLES * node->runs)
-		return 0;
-	return node->op.prefetches ? node->runs : lines_asked_for(node);
+	const double turns = MOVING_CYCLES * node->runs;
+
+	if (node->op.prefetches)
+		return CLAMP(node->wait - turns - turns / sqrt(node->samples + 1), 0, node->runs);
+	return node->wait > turns ? lines_asked_for(node) : 0;
 }
 
 double buffer_stalled_runs(const struct node *node)

@@ -13,12 +13,14 @@ static double lateness(const struct node *node)
 	return node->replays ? node->late / node->replays : 0;
 }
 
+/* A guess counts as one replay: its turn, and half of a divide. */
 double own_cycles(const struct node *node)
 {
+	const double guess = 1.0 / CORE_WIDTH + node->op.divides * node->op.latency / 2.0;
+
 	if (!node->op.length || is_fused_branch(node))
 		return 0;
-	return node->runs *
-	       (1.0 / CORE_WIDTH + fmax(lateness(node), node->op.divides * node->op.latency / 2.0));
+	return node->runs * (node->late + node->moved + guess) / (node->replays + 1);
 }
 
 /* By the replay, and by the events that have claimed so far. */
@@ -95,13 +97,18 @@ void claim_for_itself(const struct flow *flow, struct node *node, struct claims 
 {
 	const double runs = fmax(node->runs, flow->fewest_runs), replays = node->replays + 1;
 	const double busy = keeps_unit_busy(node) ? 1 : node->busy / replays;
-	const double turns = unforeseen_turns(flow, node, claims, runs);
+	double turns = unforeseen_turns(flow, node, claims, runs);
 
 	if (node->op.divides || node->op.locked)
 		return claim_for_unit(node, claims, runs);
 	/* A store that waits longer than for its data waits for room in the store buffer. */
 	claims->reach = runs * (LATENCY_SLACK * latency_of(node) + !only_stores(node));
 	claim_for_result(node, claims, runs, busy);
+	/* A prefetch that waits unforeseen has more likely found no fill buffer. */
+	if (node->op.prefetches) {
+		claim(claims, node, CAUSE_MEMORY, turns, node->wait);
+		turns = 0;
+	}
 	/* A core takes one branch in a cycle, so the cycle after one is all that it can do. */
 	if (node->instructions_per_cycle >= BUSY_INSTRUCTIONS || busy > 0.5 || node->ways_in)
 		claim(claims, node, CAUSE_THROUGHPUT, runs * node->moved / replays + turns,

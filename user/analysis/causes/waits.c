@@ -21,14 +21,10 @@
 static double expected_wait(const struct flow *flow, struct node *node)
 {
 	const double runs = node->runs ?: flow->fewest_runs;
-	const double events = runs ? event_cycles(flow, node) / runs : 0;
-	const double guess =
-		(runs ? own_cycles(node) / runs + events : 1) + GUESSED_EXPOSURE * latency_of(node);
+	const double cycles = own_cycles(node) + event_cycles(flow, node);
 
-	if (!node->replays)
-		return guess;
-	return (node->late + node->moved + guess) / (node->replays + 1) + events +
-	       GUESS_WEIGHT * guess;
+	return (runs ? cycles / runs : 1) +
+	       GUESSED_EXPOSURE * latency_of(node) * (1.0 / (node->replays + 1) + GUESS_WEIGHT);
 }
 
 /* The instruction that falls through to @node, or NULL. */
