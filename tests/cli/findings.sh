@@ -200,7 +200,7 @@ check "a prefetch waits for the level that its lines come from" same "dram $(at 
 { timed hashes 4 && samples after_hash 21 && samples the_hint 11 && samples after_hint 18 &&
 	samples the_hint 100 l2_rqsts.swpf_hit:pp 100; } >lucky
 check "but not because chance gave it a few samples more" same 0 \
-	"$(query lucky '[.findings[] | select(.cause == "l2")] | length')"
+	"$(query lucky '[.findings[] | select(.cause == "l2").share] | add // 0 | percent')"
 
 { mapping "$SCRATCH/prog" && trips "$(at hops) $(at hops)" 100 25 && samples hops 1000 &&
 	lines hops baclears.any; } >resteer
