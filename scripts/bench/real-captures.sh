@@ -40,6 +40,8 @@ analyse "$captures/skx-lbr-cycles-3proc.data" propeller_sample_2.bin propeller_s
 goal "the idiv at 0x11a0 takes 19%, and the one at 0x127f 16%" \
 	'[.findings[] | select(.cause == "divide") | [.instruction, (.share * 100 | round)]][:2] ==
 		[["0x11a0", 19], ["0x127f", 16]]'
+goal "the sum that 0x126b stores comes round through a divide" \
+	'first(.findings[] | select(.cause == "chain")).chain | .cycles and .instructions[-1].offset == "0x126b"'
 
 analyse "$captures/skx-lbr-cycles-bimodal.data" bimodal_sample.x.bin propeller_bimodal_sample.bin.gen
 goal "the largest finding is the chain from the load at 0x9c8 to the store at 0x9e4" \

@@ -42,7 +42,9 @@ static void wait_for_inputs(struct run *run, int first, int end)
 	for (int input = first; input < end; input++) {
 		const uint8_t back = run->inputs[input];
 
-		if (back && run[-back].ready > run->ready) {
+		/* Of two that come at once, the younger had less time to spare. */
+		if (back && (run[-back].ready > run->ready ||
+			     (run[-back].ready == run->ready && back < run->awaited))) {
 			run->ready = run[-back].ready;
 			run->awaited = back;
 		}
