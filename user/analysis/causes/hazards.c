@@ -75,7 +75,7 @@ static inline struct risk risk_of(const struct trip *trip, const struct run *run
 	double wait;
 
 	/* The LBR has a flag for the branch that leads into a trip. */
-	if (!rate || (hazard == HAZARD_MISPREDICT && run == trip->runs))
+	if (!node || !rate || (hazard == HAZARD_MISPREDICT && run == trip->runs))
 		return (struct risk){ 0 };
 	switch (hazard) {
 	case HAZARD_STALL: /* it costs a cycle at least, beyond the one that opens a trip */
