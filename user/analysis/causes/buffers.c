@@ -91,7 +91,7 @@ static struct lines lines_near(const struct flow *flow, const struct node *node)
 	}
 	near = clues[is_plain_store(node) ? CLUE_STORE_HITS : CLUE_PREFETCH_HITS];
 	missed = clues[CLUE_STORE_MISSES];
-	if (!flow->has_clue[CLUE_DRAM_LINES])
+	if (!flow->has_dram_lines)
 		return (struct lines){ { [CAUSE_L2] = near, [CAUSE_MEMORY] = missed } };
 	far = fmax(fmax(far, dram), 0);
 	/*

@@ -149,9 +149,11 @@ void claim_for_events(const struct flow *flow, struct node *node, struct claims 
 		    !(flow->sampled & CAUSE_BIT(cause)))
 			events = node->runs * node->blocked / node->replays;
 		if (cause == CAUSE_MEMORY && events) {
-			events = fmin(events, room_for_arrivals(flow, node) / flow->costs[cause]);
-			timed = fmin(timed,
-				     flow->stall_period ? timed : room_for_arrivals(flow, node));
+			const double room = room_for_arrivals(flow, node);
+
+			events = fmin(events, room / flow->costs[cause]);
+			if (!flow->stall_period)
+				timed = fmin(timed, room);
 		}
 		if (timed)
 			claim(claims, node, cause, timed, LATENCY_SLACK * timed);

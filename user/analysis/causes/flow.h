@@ -151,8 +151,8 @@ struct flow {
 	unsigned int sampled;	  /* CAUSE_BITs of those whose events were recorded */
 	unsigned int stalls;	  /* and of those whose stalls were sampled */
 	unsigned int sourced;	  /* and of those that IBS's data sources stand in for */
-	bool has_clue[NR_CLUES];
-	size_t long_bytes; /* of code that was decoded to check long blocks */
+	bool has_dram_lines;	  /* CLUE_DRAM_LINES was recorded */
+	size_t long_bytes;	  /* of code that was decoded to check long blocks */
 };
 
 #define for_each_node(node, stretch)               \

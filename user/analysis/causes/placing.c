@@ -243,7 +243,7 @@ static void place_clues(struct flow *flow, enum clue clue)
 	for_each_item(const struct result_event, event, flow->result->events) {
 		if (!is_event(event, &clue_events[clue]))
 			continue;
-		flow->has_clue[clue] = true;
+		flow->has_dram_lines |= clue == CLUE_DRAM_LINES;
 		for_each_item(const struct instruction, instruction, flow->result->instructions)
 			if (instruction->event == event)
 				place_clue(flow, instruction, clue);

@@ -86,7 +86,7 @@ static void charge_before(const struct flow *flow, struct node *node, double cyc
 
 static double slowness(const struct node *node)
 {
-	return node ? log1p(fmax(node->expected, node->op.divides * node->op.latency)) : 0;
+	return log1p(fmax(node->expected, node->op.divides * node->op.latency));
 }
 
 /* A precise sample may be on the slow instruction itself. The capture as a whole shows which. */
